@@ -1,0 +1,108 @@
+"""The frozen image backbone: photos in, one vector a patch out."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import timm
+import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from PIL import Image
+from pydantic import Field, PositiveInt
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from wsgic_lib.device import fast_dtype
+from wsgic_lib.errors import InputError
+from wsgic_lib.settings import Settings
+
+
+class BackboneSettings(Settings):
+    name: str = Field("deit_small_patch16_224.fb_in1k", pattern=r"^\w[\w.-]*$")  # a timm ViT or Swin (Table III)
+    size: PositiveInt = 224  # photos are squashed to size × size, never cropped: every thing stays in view
+    pretrained: bool = True  # False: seeded random weights, and no download
+    shape: dict[str, PositiveInt] = {}  # timm's patch_size, embed_dim, depth or num_heads, for random weights
+
+
+def find_weights(name: str) -> Path:
+    """The backbone's file: under $WSGIC_BACKBONES if that is set, else from the Hugging Face hub."""
+    if folder := os.environ.get("WSGIC_BACKBONES"):
+        path = Path(folder, name, "model.safetensors")
+        if not path.is_file():
+            raise InputError(f"{path}: no such file, though WSGIC_BACKBONES says that backbone {name} is there")
+        return path
+    repo = f"timm/{name}"
+    cached = try_to_load_from_cache(repo, "model.safetensors")
+    try:
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repo, "model.safetensors"))
+    except Exception as error:  # the hub's client raises the errors of whichever HTTP library it has
+        raise InputError(
+            f"backbone {name} could not be downloaded ({type(error).__name__}). To supply it from a folder, save "
+            f"https://huggingface.co/{repo}/resolve/main/model.safetensors as DIR/{name}/model.safetensors "
+            "and set WSGIC_BACKBONES=DIR"
+        ) from None
+
+
+def _create(settings: BackboneSettings) -> Any:
+    if not timm.is_model(settings.name):
+        raise InputError(f"unknown backbone {settings.name!r}: timm.list_models(pretrained=True) lists the choices")
+    options: dict[str, Any] = {"num_classes": 0, "img_size": settings.size, **settings.shape}
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        if not settings.pretrained:
+            vit = timm.create_model(settings.name, **options)
+            if isinstance(position := getattr(vit, "pos_embed", None), Tensor):
+                nn.init.normal_(position, std=0.3)  # timm's 0.02 would be lost among the colours
+            return vit
+        path = find_weights(settings.name)
+        try:
+            return timm.create_model(settings.name, True, pretrained_cfg_overlay={"file": str(path)}, **options)
+        except (SafetensorError, RuntimeError) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"{path}: not the weights of backbone {settings.name} ({cause})") from None
+
+
+class Backbone(nn.Module):
+    """A vision transformer that is never trained. It gives `[z_cls; Z_patch]`, of shape (B, 1 + N, D)."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, settings: BackboneSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.vit = _create(settings).requires_grad_(False).eval()
+        for name in ("mean", "std"):
+            self.register_buffer(name, 255 * torch.tensor(self.vit.pretrained_cfg[name]), persistent=False)
+        self.width: int = self.vit.num_features  # D
+        self.patches: int = (settings.size // self.vit.feature_info[-1]["reduction"]) ** 2  # N
+
+    def place(self, device: torch.device) -> "Backbone":
+        """Moves to `device`, in the fastest precision that it has."""
+        self.to(device).vit.to(fast_dtype(device))
+        return self
+
+    def pixels(self, photo: Image.Image) -> Tensor:
+        """An upright RGB photo as (size, size, 3) bytes."""
+        size = self.settings.size
+        return torch.from_numpy(np.array(photo.resize((size, size), Image.Resampling.BICUBIC)))
+
+    @torch.no_grad()
+    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
+        x = (torch.stack(list(pixels)).to(self.mean.device) - self.mean) / self.std  # (B, size, size, 3)
+        z = self.vit.forward_features(x.permute(0, 3, 1, 2).to(next(self.vit.parameters()).dtype))
+        patches = z.flatten(1, -2)[:, -self.patches :]  # (B, N, D)
+        cls = z[:, :1] if z.dim() == 3 else patches.mean(1, keepdim=True)  # Swin has no [CLS]
+        return torch.cat([cls, patches], 1).half()  # as the cache stores them, so both paths agree
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that changes the features: settings, weights or precision."""
+        digest = hashlib.sha256(self.settings.model_dump_json().encode())
+        for tensor in self.vit.state_dict().values():
+            digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().data)
+        return digest.hexdigest()[:24]

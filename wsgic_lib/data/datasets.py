@@ -1,0 +1,28 @@
+"""Opens a data set, by folder or by name."""
+
+from pathlib import Path
+
+from filelock import FileLock
+
+from wsgic_lib.data.entities import Entities
+from wsgic_lib.data.records import Dataset
+from wsgic_lib.data.scenes import generate_scenes
+from wsgic_lib.errors import InputError
+from wsgic_lib.files import cache_folder
+
+SCENES_VERSION = 1  # raise it when the generator changes
+
+
+def open_dataset(source: str | Path | Dataset) -> Dataset:
+    """A folder in the Flickr30k Entities layout, or "scenes" for the generated scenes (a folder is "./scenes")."""
+    if not isinstance(source, str | Path):
+        return source
+    if source == "scenes":
+        folder = cache_folder() / f"scenes-{SCENES_VERSION}"
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            return Entities(folder if folder.is_dir() else generate_scenes(folder))
+    folder = Path(source).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"{source}: no such folder")
+    return Entities(folder)

@@ -1,0 +1,145 @@
+"""Flickr30k Entities (Plummer et al., 2015), in its official layout.
+
+Captions come from `Sentences/<id>.txt`. Boxes come from `Annotations/<id>.xml`, which only `references` opens.
+"""
+
+import re
+import zipfile
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from wsgic_lib.data.photos import find_photos
+from wsgic_lib.data.records import SPLITS, Mention, Record, Reference, ReferenceCaption
+from wsgic_lib.errors import InputError
+from wsgic_lib.files import decode, read_text
+from wsgic_lib.grounding.boxes import Box, union
+from wsgic_lib.text.lemmas import class_of
+
+PHOTO_FOLDERS = ("images", "flickr30k-images", "flickr30k_images", "Flicker8k_Dataset")
+_PIECE = re.compile(r"\[/EN#(\d+)\S* ([^\[\]]+)\]|\S+")  # "[/EN#542/people A man]", or a plain token
+
+
+class Phrase(NamedTuple):
+    chain: str  # phrases that mean the same thing share a chain; chain "0" is not visual
+    last: int  # index of its last token
+
+
+def parse_sentence(line: str) -> tuple[list[str], list[Phrase]]:
+    tokens: list[str] = []
+    phrases = []
+    for piece in _PIECE.finditer(line):
+        tokens += (piece[2] or piece[0]).split()
+        if piece[1]:
+            phrases.append(Phrase(piece[1], len(tokens) - 1))
+    return tokens, phrases
+
+
+def parse_annotation(xml: str) -> tuple[tuple[int, int], dict[str, Box]]:
+    """The frame's size, and for each chain that has boxes their union, counted from 0 where the XML counts from 1."""
+    root = ElementTree.fromstring(xml)
+    width, height = (int(root.findtext(f"size/{side}", "")) for side in ("width", "height"))
+    if min(width, height) < 1:
+        raise ValueError(f"size {width} x {height}")
+    chains = defaultdict(list)
+    for thing in root.iterfind("object[bndbox]"):
+        x1, y1, x2, y2 = (float(thing.findtext(f"bndbox/{edge}", "")) - 1 for edge in ("xmin", "ymin", "xmax", "ymax"))
+        for name in thing.iterfind("name"):
+            chains[(name.text or "").strip()].append((x1, y1, x2, y2))
+    return (width, height), {chain: union(boxes) for chain, boxes in chains.items() if chain != "0"}
+
+
+def _photo_id(name: str) -> str:
+    """Flickr30k has `<id>.jpg`, and Flickr8k `<id>_<secret>.jpg`."""
+    return re.sub(r"^(\d+)_[0-9a-fA-F]{10}$", r"\1", Path(name).stem)
+
+
+class Entities:
+    """A folder with photos, `train.txt`, `val.txt`, `test.txt`, and `annotations.zip` or its contents."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._unpacked = next((path for path in (folder, folder / "annotations") if (path / "Sentences").is_dir()), None)
+        if not (self._unpacked or (folder / "annotations.zip").is_file()):
+            raise InputError(f"{folder}: not a Flickr30k Entities folder: it has no annotations.zip and no Sentences/")
+
+    def ids(self, split: str) -> list[str]:
+        if split not in SPLITS:
+            raise InputError(f"unknown split {split!r}: choose from {', '.join(SPLITS)}")
+        path = self.folder / f"{split}.txt"
+        ids = list(dict.fromkeys(map(_photo_id, read_text(path).split())))
+        if not ids:
+            raise InputError(f"{path}: lists no photos")
+        return ids
+
+    def captions(self, id: str) -> tuple[str, ...]:
+        return tuple(" ".join(tokens) for tokens, _ in self._sentences(id))
+
+    def records(self, split: str) -> list[Record]:
+        ids = self.ids(split)
+        if missing := [id for id in ids if id not in self._photos]:
+            raise InputError(
+                f"{self.folder}: {len(missing)} of the {len(ids)} ids in {split}.txt have no photo "
+                f"in {'/, '.join(PHOTO_FOLDERS)}/; the first is {missing[0]!r}"
+            )
+        return [Record(id, self._photos[id], self.captions(id)) for id in ids]
+
+    def references(self, split: str) -> list[Reference]:
+        classes = self.classes()
+        return [self._reference(id, classes) for id in self.ids(split)]
+
+    def classes(self) -> frozenset[str]:
+        path = next(iter(sorted(self.folder.glob("[!.]*class_name.txt"))), None)
+        if path is None:
+            raise InputError(
+                f"{self.folder}: no flickr30k_class_name.txt, the list of scored words; it is in data/flickr30k/ "
+                "of github.com/facebookresearch/grounded-video-description"
+            )
+        return frozenset(read_text(path).lower().split())
+
+    def _reference(self, id: str, classes: frozenset[str]) -> Reference:
+        name = f"Annotations/{id}.xml"
+        xml = self._read(name)
+        try:
+            size, boxes = parse_annotation(xml)
+        except (ElementTree.ParseError, ValueError) as error:
+            raise InputError(f"{self.folder}: {name} is malformed ({error})") from None
+        captions = []
+        for tokens, phrases in self._sentences(id):
+            tokens = [token.lower() for token in tokens]
+            mentions = [
+                Mention(last, label, boxes[chain])
+                for chain, last in phrases
+                if chain in boxes and (label := class_of(tokens[last], classes))
+            ]
+            captions.append(ReferenceCaption(tuple(tokens), tuple(mentions)))
+        return Reference(id, size, tuple(captions))
+
+    def _sentences(self, id: str) -> list[tuple[list[str], list[Phrase]]]:
+        name = f"Sentences/{id}.txt"
+        sentences = [parse_sentence(line) for line in self._read(name).split("\n") if line.strip()]
+        if not sentences:
+            raise InputError(f"{self.folder}: {name} has no captions")
+        if any("[/EN#" in token for tokens, _ in sentences for token in tokens):
+            raise InputError(f"{self.folder}: {name} has a phrase whose bracket is not closed")
+        return sentences
+
+    def _read(self, name: str) -> str:
+        if self._unpacked:
+            return read_text(self._unpacked / name)
+        try:
+            return decode(self._archive.read(name), name)
+        except KeyError:
+            raise InputError(f"{self.folder / 'annotations.zip'}: holds no {name}") from None
+        except zipfile.BadZipFile as error:
+            raise InputError(f"{self.folder / 'annotations.zip'}: cut off or damaged ({error})") from None
+
+    @cached_property
+    def _archive(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(self.folder / "annotations.zip")
+
+    @cached_property
+    def _photos(self) -> dict[str, Path]:
+        return {_photo_id(path.name): path for name in PHOTO_FOLDERS for path in find_photos(self.folder / name)}

@@ -1,0 +1,87 @@
+"""Whatever a user calls a photo, as an upright RGB image."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from wsgic_lib.errors import InputError
+
+register_heif_opener()
+
+Photo: TypeAlias = "str | os.PathLike[str] | BinaryIO | Image.Image | np.ndarray | Any"
+MAX_PIXELS = 150_000_000
+SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")  # not EPS, which runs Ghostscript
+
+
+def photo_name(photo: Photo) -> str | None:
+    return os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
+
+
+def open_photo(photo: Photo) -> Image.Image:
+    """From a path, an open file, a PIL image, or an array or tensor. The result is a copy."""
+    name = photo_name(photo) or "photo"
+    try:
+        if isinstance(photo, Image.Image):
+            return _upright_rgb(photo)
+        if not (photo_name(photo) is not None or hasattr(photo, "read")):
+            return _upright_rgb(_from_array(photo))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS is our limit
+            with Image.open(photo, formats=[f for f in _FORMATS if f in Image.registered_extensions().values()]) as file:
+                return _upright_rgb(file)
+    except UnidentifiedImageError:
+        empty = photo_name(photo) is not None and Path(name).stat().st_size == 0
+        cause = "the file is empty" if empty else "not an image, or cut off at its start"
+    except Image.DecompressionBombError:
+        cause = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+    except InputError as error:
+        cause = str(error)
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or f"the image is cut off or damaged ({str(error).strip()})"
+    raise InputError(f"{name}: {cause}")
+
+
+def _upright_rgb(image: Image.Image) -> Image.Image:
+    if image.width * image.height > MAX_PIXELS:  # known from the header, before any decoding
+        raise Image.DecompressionBombError
+    if 0 in image.size:
+        raise InputError("the image has no pixels")
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
+        image = _from_array(np.asarray(image).clip(0, 65535).astype(np.uint16))
+    elif image.mode == "F":
+        image = _from_array(image)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _from_array(photo: Any) -> Image.Image:
+    array = np.asarray(photo.detach().cpu() if hasattr(photo, "detach") else photo)
+    if array.ndim not in (2, 3) or array.dtype.kind not in "uif" or not array.size:
+        raise InputError(f"expected a path, an image or a 2-D or 3-D array, not {type(photo).__name__} {array.shape}")
+    if array.ndim == 3:
+        first, last = array.shape[0] in (1, 3, 4), array.shape[2] in (1, 3, 4)
+        if first == last:
+            raise InputError(f"cannot tell which axis of shape {array.shape} holds 1, 3 or 4 channels")
+        array = np.moveaxis(array, 0, 2) if first else array
+        array = array[..., 0] if array.shape[2] == 1 else array
+    white = 1 if array.dtype.kind == "f" else 65535 if array.dtype == np.uint16 else 255
+    if not (array.min() >= 0 and array.max() <= white * 1.001):
+        raise InputError(f"{array.dtype} pixels must lie in 0..{white}, but span {array.min():g}..{array.max():g}")
+    return Image.fromarray(array if array.dtype == np.uint8 else (array * (255 / white)).round().astype(np.uint8))
+
+
+def find_photos(folder: Path) -> list[Path]:
+    """The photos in and below a folder, sorted. Hidden files and folders, and macOS's leftovers, are passed over."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(path for path in found if path.suffix.lower() in SUFFIXES)

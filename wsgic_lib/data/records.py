@@ -1,0 +1,54 @@
+"""What a data set hands out. Training gets `Record`s; only scoring gets `Reference`s."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from wsgic_lib.grounding.boxes import Box
+
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A photo and its captions. There is no field for a box, so no box can reach training."""
+
+    id: str
+    image: Path
+    captions: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A token of a reference caption that has a box."""
+
+    index: int
+    label: str  # its class
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class ReferenceCaption:
+    tokens: tuple[str, ...]
+    mentions: tuple[Mention, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """The right answers for one photo."""
+
+    id: str
+    size: tuple[int, int]  # width and height of the frame that the boxes are in, which need not be the file's
+    captions: tuple[ReferenceCaption, ...]
+
+
+class Dataset(Protocol):
+    folder: Path
+
+    def records(self, split: str) -> list[Record]: ...
+
+    def references(self, split: str) -> list[Reference]:
+        """In the order of `records`."""
+
+    def classes(self) -> frozenset[str]:
+        """The words that grounding is scored on."""

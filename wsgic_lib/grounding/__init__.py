@@ -1,0 +1,1 @@
+"""Boxes, and the step from a word's map to its box."""

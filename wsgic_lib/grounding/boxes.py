@@ -1,0 +1,35 @@
+"""Boxes are (x1, y1, x2, y2) in inclusive pixels, as the official evaluator has them: width = x2 - x1 + 1."""
+
+from collections.abc import Iterable
+
+Box = tuple[float, float, float, float]
+Size = tuple[int, int]  # width, height
+
+
+def area(box: Box) -> float:
+    return max(box[2] - box[0] + 1, 0) * max(box[3] - box[1] + 1, 0)
+
+
+def iou(a: Box, b: Box) -> float:
+    """Intersection over union, from 0 to 1."""
+    shared = area((max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])))
+    return shared / (area(a) + area(b) - shared) if shared else 0.0
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    """The smallest box around all of them."""
+    x1, y1, x2, y2 = zip(*boxes, strict=True)
+    return min(x1), min(y1), max(x2), max(y2)
+
+
+def rescale(box: Box, old: Size, new: Size) -> Box:
+    """The same part of the picture in a frame of another size. A box stays at least one pixel wide and high."""
+    sx, sy = new[0] / old[0], new[1] / old[1]
+    x2, y2 = max((box[2] + 1) * sx - 1, 0), max((box[3] + 1) * sy - 1, 0)
+    return min(box[0] * sx, x2), min(box[1] * sy, y2), x2, y2
+
+
+def central_box(size: Size, share: float = 1.0) -> Box:
+    """The centred box whose sides are `share` of the photo's."""
+    x, y = size[0] * (1 - share) / 2, size[1] * (1 - share) / 2
+    return x, y, size[0] - 1 - x, size[1] - 1 - y

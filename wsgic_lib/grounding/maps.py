@@ -1,0 +1,26 @@
+"""From a word's attention over patches to its box (Cai et al., Eq. 2 and 5)."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from wsgic_lib.grounding.boxes import Box, Size, central_box, rescale
+
+FRAME = (224, 224)  # boxes are cut at this size and scaled to the photo, so a large photo costs no more
+
+
+def upsample(grid: np.ndarray, size: Size) -> np.ndarray:
+    """Φ of Eq. 2: (rows, columns) weights become an (H, W) map from 0 to 1. A flat map is 1 everywhere."""
+    m = np.asarray(Image.fromarray(grid.astype(np.float32)).resize(size, Image.Resampling.BILINEAR))
+    low, high = m.min(), m.max()
+    return (m - low) / (high - low) if high > low else np.ones_like(m)
+
+
+def map_to_box(grid: np.ndarray, size: Size, rho: float) -> Box:
+    """The box around the largest region where the map exceeds ρ, in a photo of this size."""
+    K = upsample(grid, FRAME) > rho  # Eq. 5
+    regions, count = ndimage.label(K, structure=np.ones((3, 3)))
+    if not count:
+        return central_box(size)
+    rows, columns = ndimage.find_objects(regions)[np.bincount(regions[K]).argmax() - 1]
+    return rescale((columns.start, rows.start, columns.stop - 1, rows.stop - 1), FRAME, size)

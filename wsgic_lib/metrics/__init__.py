@@ -1,0 +1,1 @@
+"""Grounding, caption and relation scores. All are percentages."""

@@ -1,0 +1,1 @@
+"""Tokens, the vocabulary, parts of speech and relation labels."""

@@ -1,0 +1,21 @@
+"""Which words of a caption get a box."""
+
+from collections.abc import Sequence
+
+from wsgic_lib.text.lexicon import lookup
+from wsgic_lib.text.tagging import tag
+
+
+def can_name_thing(words: Sequence[str]) -> list[bool]:
+    """For each lower-case token. In doubt the answer is yes: a spare box costs less than a missing one."""
+    tags = ["PUNCT", *tag(words), "PUNCT"]
+    answers = []
+    for word, before, this, after in zip(words, tags, tags[1:], tags[2:], strict=False):
+        if this in ("ADJ", "ADV"):  # the last word of a noun phrase: "a tank top", "dressed in pink"
+            in_phrase = before in ("DET", "ADJ", "NUM") or (this == "ADJ" and before != "AUX")
+            answers.append(in_phrase and after not in ("NOUN", "ADJ", "CONJ"))
+        elif this == "VERB":  # perhaps the end of a compound: "a wall with rock steps"
+            answers.append(lookup(word).tag == "NOUN" and before in ("NOUN", "ADJ") and after != "DET")
+        else:
+            answers.append(this == "NOUN")
+    return answers

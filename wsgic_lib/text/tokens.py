@@ -1,0 +1,37 @@
+"""Text to tokens and back."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import regex
+
+# A clitic ("'s"), a word with any inner hyphens ("t-shirt"), or one other character.
+_TOKEN = regex.compile(r"(?i)['’](?:s|re|ve|ll)\b|\w+(?:(?:-|['’](?!(?:s|re|ve|ll)\b))\w+)*|\S")
+
+
+class Token(NamedTuple):
+    word: str  # lower case, as models see it
+    typed: str  # as it was written
+    position: int  # in text.split(); "dog," gives two tokens with one position
+
+    @property
+    def is_word(self) -> bool:
+        return any(character.isalnum() for character in self.word)
+
+
+def tokenize(text: str) -> list[Token]:
+    return [
+        Token(unicodedata.normalize("NFC", typed.lower()).replace("’", "'"), typed, position)
+        for position, piece in enumerate(text.split())
+        for typed in _TOKEN.findall(piece)
+    ]
+
+
+def words(text: str) -> list[str]:
+    """What a model reads: lower case, and no punctuation."""
+    return [token.word for token in tokenize(text) if token.is_word]
+
+
+def join(words: Iterable[str]) -> str:
+    return " ".join(words).replace(" '", "'")

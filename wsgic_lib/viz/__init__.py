@@ -1,0 +1,1 @@
+"""Figures, the HTML viewer and notebook widgets."""
