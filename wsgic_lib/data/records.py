@@ -45,6 +45,10 @@ class Reference:
 class Dataset(Protocol):
     folder: Path
 
+    def ids(self, split: str) -> list[str]: ...
+
+    def captions(self, id: str) -> tuple[str, ...]: ...
+
     def records(self, split: str) -> list[Record]: ...
 
     def references(self, split: str) -> list[Reference]:

@@ -8,9 +8,8 @@ from lemminflect import getAllLemmas
 
 @lru_cache(maxsize=1 << 16)
 def lemmas(word: str) -> tuple[str, ...]:
-    """Every lemma that a lower-case word may have: itself, then as a noun, then as a verb."""
-    known = getAllLemmas(word)
-    found = [word, *known.get("NOUN", ()), *known.get("VERB", ())]
+    """Every lemma that a lower-case word may have as a noun, itself first ("shorts" need not be "short")."""
+    found = [word, *getAllLemmas(word).get("NOUN", ())]
     if word.endswith("s") and not word.endswith("ss"):  # plurals that the lexicon lacks: "skateboarders", "sunglasses"
         found.append(word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1])
     return tuple(dict.fromkeys(found))

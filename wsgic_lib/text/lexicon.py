@@ -40,10 +40,11 @@ _ACTIONS = wordset(
     "lean lick look march paddle perform play point pose practice race reach relax rest ride run shake sit skate "
     "sleep smile splash stand stare surf swim talk throw travel use wait walk watch wear work wrestle"
 )
-# ...and these more often nouns than verbs.
+# ...and these more often nouns than anything else.
 _THINGS = wordset(
-    "awning bed building ceiling clothing dress evening ground landing leaves lighting opening outing parking railing "
-    "rose saw scaffolding seating setting shed sled string surroundings thought wedding"
+    "awning bed building ceiling clothing dress evening female ground individual landing leaves lighting male opening "
+    "outing parking railing rose saw scaffolding seating setting shed sled string surroundings t-shirt t-shirts "
+    "thought top wedding"
 )
 
 

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from wsgic_lib.text.lexicon import lookup
 from wsgic_lib.text.tagging import tag
 
+_JOINS = ("CONJ", "PUNCT")
+
 
 def can_name_thing(words: Sequence[str]) -> list[bool]:
     """For each lower-case token. In doubt the answer is yes: a spare box costs less than a missing one."""
-    tags = ["PUNCT", *tag(words), "PUNCT"]
+    tags = ["PUNCT", *tag(words), "PUNCT", "PUNCT"]
     answers = []
-    for word, before, this, after in zip(words, tags, tags[1:], tags[2:], strict=False):
-        if this in ("ADJ", "ADV"):  # the last word of a noun phrase: "a tank top", "dressed in pink"
+    for word, before, this, after, later in zip(words, tags, tags[1:], tags[2:], tags[3:], strict=False):
+        if this in ("ADJ", "ADV"):  # the last word of a noun phrase: "dressed in pink", but not "a pink and blue hat"
             in_phrase = before in ("DET", "ADJ", "NUM") or (this == "ADJ" and before != "AUX")
-            answers.append(in_phrase and after not in ("NOUN", "ADJ", "CONJ"))
+            answers.append(in_phrase and after not in ("NOUN", "ADJ") and not (after in _JOINS and later == "ADJ"))
         elif this == "VERB":  # perhaps the end of a compound: "a wall with rock steps"
             answers.append(lookup(word).tag == "NOUN" and before in ("NOUN", "ADJ") and after != "DET")
         else:

@@ -14,6 +14,7 @@ _OPEN = ("NOUN", "ADJ", "VERB", "ADV")
 _STANDS_ALONE = wordset("another other others one two three four five both all each")  # "while another watches"
 _GROUPS = wordset("group couple pair crowd family team bunch")
 _BEFORE_INFINITIVE = wordset("about ready trying tries try attempting attempts prepares preparing waiting appears how")
+_NO_OBJECT = wordset("that who which both all")
 _HAVE_DO = wordset("has have had does do")
 
 
@@ -39,14 +40,19 @@ def tag(words: Sequence[str]) -> list[str]:
         tags.append(entry.tag)
         if word == "to" and _is_infinitive(before_word, after, entries[i + 2]) and words[i - 1] != "next":
             tags[i] = "TO"
-        elif word in _HAVE_DO and after.form == "ed" or (word == "'s" and before == "PRON"):
+        elif word in _HAVE_DO:
+            tags[i] = "AUX" if after.form == "ed" and entries[i + 2].tag != "NOUN" else "VERB"
+        elif word == "'s" and before == "PRON":
             tags[i] = "AUX"
+        elif word == "back" and before in ("DET", "PREP"):
+            tags[i] = "NOUN"
         elif word == "can" and before in ("DET", "ADJ", "NOUN") and after.tag != "AUX":
             tags[i] = "NOUN"  # "a trash can"
         elif entry.tag == "PREP" and before == "DET" and before_word not in _STANDS_ALONE | {"her"}:
             tags[i] = "ADJ"  # "an outside table"
         elif entry.form:
-            if _is_verb(entry, before, before_word, after, clause):
+            has_object = after.tag in ("DET", "PRON", "NUM") and words[i + 1] not in _NO_OBJECT
+            if _is_verb(entry, before, before_word, after, has_object, clause):
                 tags[i] = "VERB"
             elif entry.tag == "VERB":
                 tags[i] = "ADJ" if entry.form in ("ing", "ed") and after.tag in _OPEN else "NOUN"
@@ -70,9 +76,8 @@ def _is_infinitive(before_word: str, verb: Entry, after: Entry) -> bool:
     return verb == lookup("be") or (verb.form == "base" and likely)
 
 
-def _is_verb(word: Entry, before: str, before_word: str, after: Entry, clause: _Clause) -> bool:
+def _is_verb(word: Entry, before: str, before_word: str, after: Entry, has_object: bool, clause: _Clause) -> bool:
     usually = word.tag == "VERB"
-    has_object = after.tag in ("DET", "PRON", "NUM")
     modifies = after.tag in ("NOUN", "ADJ")
     if before == "TO":
         return True

@@ -1,0 +1,3 @@
+from wsgic_lib.cli import main
+
+main()

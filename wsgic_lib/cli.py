@@ -1,0 +1,184 @@
+"""The `wsgic` command. Each command imports what it needs, so that help and mistakes are answered at once."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+from typer import Argument, Option
+
+from wsgic_lib.catalogue import DEFAULT_MODEL, model_folder, model_names, recipe_file, recipe_names
+from wsgic_lib.errors import InputError
+
+if TYPE_CHECKING:
+    from wsgic_lib.captioner import Captioner, Prepared
+    from wsgic_lib.result import GroundedCaption
+
+app = typer.Typer(
+    help="Caption photos and box each thing named, with models that never saw a box.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Model = Annotated[str, Option("--model", metavar="M", help=f"{', '.join(model_names())}, or a run's folder.")]
+Data = Annotated[str, Option("--data", metavar="DIR", help='A Flickr30k Entities folder, or "scenes".')]
+Json = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
+Drawings = Annotated[Path | None, Option("--out", metavar="DIR", help="Draw each result into this folder.")]
+
+
+def _complain(error: Exception) -> None:
+    message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+    typer.echo(f"error: {' '.join(message.splitlines())}", err=True)
+
+
+def _load(name: str) -> "Captioner":
+    folder = model_folder(name)
+    from wsgic_lib.models import load
+
+    return load(folder)
+
+
+def _show(result: "GroundedCaption", as_json: bool, out: Path | None) -> None:
+    if as_json:
+        typer.echo(json.dumps(result.to_dict()))
+    else:
+        typer.echo(f"{result.image}\n  {' '.join(result.text.split())}")
+        for word in result.words:
+            typer.echo(f"    {word.word:<14} box {[round(x) for x in word.box]!s:<24} score {word.score:.2f}")
+    if out:
+        from wsgic_lib.viz.figures import save_drawing
+
+        typer.echo(f"  drawn in {save_drawing(result, out)}", err=True)
+
+
+@app.command()
+def caption(
+    paths: Annotated[list[Path] | None, Argument(help="Photos or folders. None: the sample photos.")] = None,
+    model: Model = DEFAULT_MODEL,
+    as_json: Json = False,
+    out: Drawings = None,
+) -> None:
+    """Write a caption for each photo, and box its words."""
+    from wsgic_lib.data.photos import find_photos
+    from wsgic_lib.data.samples import sample_photos
+
+    captioner, failed = _load(model), []
+
+    def skip(error: InputError) -> None:
+        failed.append(error)
+        _complain(error)
+
+    def readable() -> Iterator["Prepared"]:
+        for path in paths or sample_photos():
+            photos = find_photos(path) if path.is_dir() else [path]
+            if not photos:
+                skip(InputError(f"{path}: no photos in this folder"))
+            for photo in photos:
+                try:
+                    yield captioner.prepare(photo)
+                except InputError as error:
+                    skip(error)
+
+    for result in captioner.caption_each(readable()):
+        _show(result, as_json, out)
+    raise typer.Exit(1 if failed else 0)
+
+
+@app.command()
+def ground(photo: Path, text: str, model: Model = DEFAULT_MODEL, as_json: Json = False, out: Drawings = None) -> None:
+    """Box the words of a caption that you give."""
+    _show(_load(model).ground(photo, text), as_json, out)
+
+
+@app.command()
+def relations(
+    data: Data,
+    top: Annotated[int, Option(min=1, help="How many labels to keep.")] = 72,
+    split: Annotated[str, Option(help="train, val or test.")] = "train",
+    as_json: Json = False,
+) -> None:
+    """List the most frequent relation labels, with their counts."""
+    from wsgic_lib.data.datasets import open_dataset
+    from wsgic_lib.text.relations import RelationLabels
+
+    dataset = open_dataset(data)
+    ids = dataset.ids(split)
+    labels = RelationLabels.select(map(dataset.captions, ids), top)
+    if as_json:
+        typer.echo(json.dumps({"photos": len(ids), "coverage": labels.coverage, "relations": labels.counts}))
+        return
+    for label, count in labels.counts.items():
+        typer.echo(f"{count:>7}  {label}")
+    typer.echo(f"These {len(labels.counts)} labels cover {labels.coverage:.2f}% of {len(ids)} photos.")
+
+
+@app.command()
+def train(
+    recipe: Annotated[str, Argument(help=f"{', '.join(recipe_names())}, or a YAML file.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")],
+    data: Annotated[str | None, Option(metavar="DIR", help="The data folder. The scenes recipe needs none.")] = None,
+    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in model.heads=4.")] = None,
+) -> None:
+    """Train a model, or resume a run."""
+    import yaml
+
+    recipe_file(recipe)
+    if data is None and recipe != "scenes":
+        raise InputError(f"recipe {recipe} needs --data DIR")
+    settings = {}
+    for change in changes or []:
+        try:
+            key, value = change.split("=", 1)
+            settings[key] = yaml.safe_load(value)
+        except (ValueError, yaml.YAMLError):
+            raise InputError(f"--set {change}: expected KEY=VALUE, as in model.heads=4") from None
+    from wsgic_lib.training import loop
+
+    loop.train(recipe, data or "scenes", out, settings)
+    typer.echo(f"The model is in {out}; give that folder to --model.")
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    split: Annotated[str, Option(help="train, val or test.")] = "test",
+    model: Model = DEFAULT_MODEL,
+    meteor: Annotated[bool, Option(help="Compute METEOR, which needs Java.")] = True,
+    spice: Annotated[bool, Option(help="Compute SPICE, which needs Java and downloads CoreNLP.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Score captions and boxes, beside trivial and perfect boxes."""
+    from wsgic_lib.data.datasets import open_dataset
+
+    dataset, captioner = open_dataset(data), _load(model)
+    from wsgic_lib.metrics import evaluation, report
+
+    scores = evaluation.evaluate(captioner, dataset, split, meteor=meteor, spice=spice)
+    title = f"{model} on {data}, {split} split, {scores['photos']} photos. Scores are percentages."
+    typer.echo(json.dumps(scores) if as_json else f"{title}\n\n{report.report(scores)}")
+
+
+@app.command()
+def score(
+    reference: Annotated[Path, Option(metavar="F", help="The annotations, in the official JSON format.")],
+    submission: Annotated[Path, Option(metavar="F", help="The predictions, in the official JSON format.")],
+    given: Annotated[bool, Option("--given", help="The boxes are for the reference captions.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Score a submission file as the official evaluator does."""
+    from wsgic_lib.metrics.official import score_files
+
+    scores = score_files(reference, submission, given)
+    typer.echo(json.dumps(scores) if as_json else "\n".join(f"{key:<16}{value:6.2f}" for key, value in scores.items()))
+
+
+def main() -> NoReturn:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        _complain(error)
+    sys.exit(1)  # a command that ends well exits inside app()

@@ -1,0 +1,69 @@
+"""The notebook viewer. It is HTML and CSS alone, so it works in the static site, in Jupyter and in Colab."""
+
+import base64
+import io
+from collections import defaultdict
+from html import escape
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from wsgic_lib.data.samples import credit
+from wsgic_lib.grounding.maps import upsample
+from wsgic_lib.result import GroundedCaption, Word
+from wsgic_lib.viz.colours import word_colour
+
+_STYLE = Path(__file__).with_name("viewer.css").read_text()
+
+
+def _data_url(image: Image.Image, format: str) -> str:
+    buffer = io.BytesIO()
+    image.save(buffer, format, icc_profile=None, comment=b"")  # pixels only: a shared notebook leaks no metadata
+    return f"data:image/{format};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def _layer(n: int, word: Word) -> str:
+    """A veil that is clear where the word's map is high, and the box."""
+    veil = np.zeros((56, 56, 2), np.uint8)
+    veil[..., 1] = 215 * (1 - np.sqrt(upsample(word.grid, (56, 56))))
+    (x1, y1, x2, y2), (width, height) = word.box, word.photo_size
+    place = f"left:{x1 / width:.2%};top:{y1 / height:.2%};width:{(x2 - x1 + 1) / width:.2%};"
+    place += f"height:{(y2 - y1 + 1) / height:.2%};--colour:{word_colour(n)}"
+    label = escape(word.word)
+    return (
+        f'<img class="map n{n}" alt="The map for {label}" src="{_data_url(Image.fromarray(veil), "png")}">'
+        f'<div class="box n{n}" style="{place}"><b>{label}</b></div>'
+    )
+
+
+def _caption(result: GroundedCaption) -> str:
+    at = defaultdict(list)
+    for n, word in enumerate(result.words):
+        at[word.index].append((n, word))
+    pieces = []
+    for index, rest in enumerate(result.text.split()):
+        piece = ""
+        for n, word in at[index]:
+            before, typed, rest = rest.partition(word.word)
+            piece += f'{escape(before)}<span class="word n{n}" tabindex="0" style="--colour:{word_colour(n)}" '
+            piece += f'title="score {word.score:.2f}">{escape(typed)}</span>'
+        pieces.append(piece + escape(rest))
+    return " ".join(pieces)
+
+
+def viewer_html(result: GroundedCaption) -> str:
+    """The photo with every box. Pointing at a word, or tabbing to it, shows its map and its box alone."""
+    photo = result.preview or Image.new("RGB", (320, max(1, 320 * result.height // result.width)), "grey")
+    rules = "".join(
+        f".wsgic:has(.n{n}:is(.word):hover) .photo .n{n}, .wsgic:has(.n{n}:focus):not(:has(.word:hover)) .photo .n{n}"
+        "{ visibility: visible !important; }"
+        for n in range(len(result.words))
+    )
+    return (
+        f'<div class="wsgic tex2jax_ignore mathjax_ignore"><style>{_STYLE}{rules}</style>'
+        f'<div class="photo"><img alt="A photo, captioned: {escape(result.text)}" src="{_data_url(photo, "jpeg")}">'
+        f"{''.join(_layer(n, word) for n, word in enumerate(result.words))}</div>"
+        f'<div class="caption-text">{_caption(result)}</div>'
+        f'<div class="credit">{escape(credit(result.image)) if result.image else ""}</div></div>'
+    )
