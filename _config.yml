@@ -1,0 +1,27 @@
+title: Weakly Supervised Grounded Image Captioning
+author: The wsgic maintainers
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [.venv, _build, "**.ipynb_checkpoints"]
+
+execute:
+  execute_notebooks: force  # the cache would not notice an edit to wsgic_lib
+  timeout: 1200
+
+repository:
+  url: https://github.com/YOUR_ACCOUNT/wsgic  # a placeholder; a test keeps each set-up cell equal to it
+  branch: main
+launch_buttons:
+  colab_url: https://colab.research.google.com
+
+parse:
+  myst_enable_extensions: [dollarmath]
+
+sphinx:
+  recursive_update: true
+  config:
+    nb_execution_raise_on_error: true
+    nb_ipywidgets_js: {}  # widgets need a kernel, so the site shows none
+    nb_render_markdown_format: myst
+    myst_heading_anchors: 2
+    html_title: Grounded captioning

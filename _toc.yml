@@ -1,0 +1,17 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Start
+    chapters:
+      - file: book/01-tour
+  - caption: The top-down model
+    chapters:
+      - file: book/06-decoder-and-rgm
+  - caption: Reference
+    chapters:
+      - file: book/reference/api
+      - file: book/reference/cli
+      - file: book/reference/training
+      - file: book/reference/metrics
+      - file: book/reference/departures
+      - file: book/reference/results

@@ -1,0 +1,31 @@
+"""Stores a measurement with its command and hardware."""
+
+import json
+import platform
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from wsgic_lib.device import default_device, fast_dtype
+
+RESULTS = Path(__file__).parent.parent / "data" / "results"
+
+
+def hardware() -> str:
+    device = default_device()
+    name = torch.cuda.get_device_name() if device.type == "cuda" else torch.cpu.get_capabilities()["cpu_name"]
+    precision = str(fast_dtype(device)).removeprefix("torch.")
+    versions = f"torch {torch.__version__.partition('+')[0]}, Python {platform.python_version()}"
+    return f"{name}, {torch.get_num_threads()} threads, {precision}, {versions}"
+
+
+def record(name: str, figures: dict[str, Any]) -> None:
+    """Data folders are recorded by name, as a reader would have them under `data/`."""
+    arguments = [f"data/{Path(word).name}" if Path(word).is_dir() else word for word in sys.argv[1:]]
+    command = " ".join(["python -m", f"benchmarks.{Path(sys.argv[0]).stem}", *arguments])
+    rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 3))
+    text = json.dumps({"command": command, "hardware": hardware(), **rounded}, indent=1)
+    (RESULTS / f"{name}.json").write_text(text + "\n")
+    print(text)

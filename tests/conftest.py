@@ -1,0 +1,64 @@
+import shutil
+from pathlib import Path
+
+import hypothesis
+import pytest
+import torch
+
+import wsgic_lib as wsgic
+from wsgic_lib.data.scenes import generate_scenes
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+hypothesis.settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+
+def pytest_runtest_setup(item):
+    needs = {
+        "shared": (SHARED.is_dir(), "needs the real data in ../shared"),
+        "java": (shutil.which("java"), "needs Java"),
+        "cuda": (torch.cuda.is_available(), "needs a GPU"),
+    }
+    for marker, (present, reason) in needs.items():
+        if item.get_closest_marker(marker) and not present:
+            pytest.skip(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WSGIC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def shared():
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def flickr8k():
+    return wsgic.open_dataset(SHARED / "data" / "flickr8k-entities")
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    """A small set of scenes. Tests that change it take `own_scenes`."""
+    return generate_scenes(tmp_path_factory.mktemp("data") / "scenes", train=40, val=6, test=20, seed=1)
+
+
+@pytest.fixture
+def own_scenes(scenes, tmp_path):
+    return Path(shutil.copytree(scenes, tmp_path / "scenes"))
+
+
+@pytest.fixture(scope="session")
+def scene_model():
+    return wsgic.load("scenes", device="cpu")

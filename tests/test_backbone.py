@@ -1,0 +1,48 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from wsgic_lib import InputError
+from wsgic_lib.backbone import Backbone, BackboneSettings, find_weights
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "patches", "width"),
+    [
+        ("deit_base_patch16_384.fb_in1k", 384, 576, 768),  # the paper's
+        ("deit_tiny_distilled_patch16_224", 224, 196, 192),
+        ("swin_tiny_patch4_window7_224", 224, 49, 768),
+    ],
+)
+def test_shapes_of_the_ablated_backbones(name, size, patches, width):
+    backbone = Backbone(BackboneSettings(name=name, size=size, pretrained=False))
+    assert (backbone.patches, backbone.width) == (patches, width)
+    assert backbone([torch.zeros(size, size, 3, dtype=torch.uint8)]).shape == (1, 1 + patches, width)
+
+
+def test_a_failed_download_says_how_to_use_a_folder(tmp_path):
+    environment = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    run = subprocess.run([sys.executable, "-m", "wsgic_lib", "caption"], env=environment, capture_output=True, text=True)
+    (line,) = run.stderr.splitlines()
+    assert run.returncode == 1
+    assert "could not be downloaded" in line
+    assert "WSGIC_BACKBONES=DIR" in line
+
+
+def test_a_backbone_from_a_folder(tmp_path, monkeypatch):
+    settings = BackboneSettings()
+    expected, weights = Backbone(settings).fingerprint, find_weights(settings.name)
+    monkeypatch.setenv("WSGIC_BACKBONES", str(tmp_path))
+    path = tmp_path / settings.name / "model.safetensors"
+    with pytest.raises(InputError, match="no such file"):
+        Backbone(settings)
+    path.parent.mkdir()
+    path.write_bytes(b"<html>")
+    with pytest.raises(InputError, match="not the weights"):
+        Backbone(settings)
+    shutil.copyfile(weights, path)
+    assert Backbone(settings).fingerprint == expected

@@ -1,0 +1,109 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from wsgic_lib import sample_photos
+from wsgic_lib.cli import main
+
+
+@pytest.fixture
+def wsgic(capsys, monkeypatch):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["wsgic", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_caption_with_no_path_does_the_samples(wsgic):
+    code, out, _ = wsgic("caption", "--json")
+    lines = [json.loads(line) for line in out.splitlines()]
+    assert code == 0
+    assert [line["image"] for line in lines] == list(map(str, sample_photos()))
+    for line in lines:
+        assert list(line) == ["image", "width", "height", "caption", "words"]
+        for word in line["words"]:
+            assert list(word) == ["word", "index", "box", "score"]
+            assert line["caption"].split()[word["index"]].startswith(word["word"])
+            assert 0 <= word["score"] <= 1
+
+
+def test_bad_photos_get_a_line_each_and_the_rest_are_done(wsgic, tmp_path):
+    good = sample_photos()[0]
+    for name, content in {"empty.jpg": b"", "cut.jpg": good.read_bytes()[:5000], "page.jpg": b"<html>"}.items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "bare").mkdir()
+    code, out, err = wsgic("caption", tmp_path, "gone.jpg", tmp_path / "bare", good, "--json", "--model", "scenes")
+    assert code == 1
+    assert json.loads(out)["image"] == str(good)
+    for line, name in zip(err.splitlines(), ["cut.jpg", "empty.jpg", "page.jpg", "gone.jpg", "bare"], strict=True):
+        assert f"{name}: " in line
+
+
+def test_drawings_replace_nothing(wsgic, tmp_path):
+    Image.new("RGB", (50, 40)).save(tmp_path / "a.png")
+    shutil.copy(sample_photos()[0], tmp_path / "a.jpg")
+    assert wsgic("caption", tmp_path, "--out", tmp_path, "--model", "scenes")[0] == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a-2.png", "a-3.png", "a.jpg", "a.png"]
+    assert Image.open(tmp_path / "a.png").size == (50, 40)
+
+
+def test_ground(wsgic):
+    _, out, _ = wsgic("ground", sample_photos()[3], "A cup, and a spoon.", "--json")
+    assert [(word["word"], word["index"]) for word in json.loads(out)["words"]] == [("cup", 1), ("spoon", 4)]
+
+
+def test_relations(wsgic, scenes):
+    found = json.loads(wsgic("relations", "--data", scenes, "--json")[1])
+    assert set(found["relations"]) == {"above", "below", "to the left of", "to the right of"}
+    assert (sum(found["relations"].values()), found["coverage"]) == (200, 100)
+
+
+def test_train_then_evaluate(wsgic, scenes, tmp_path):
+    code, _, err = wsgic("train", "scenes", "--data", scenes, "--out", tmp_path, "--set", "epochs=1")
+    assert code == 0
+    assert "val_cider" in err
+    evaluate = ("evaluate", "--data", scenes, "--model", tmp_path, "--no-meteor")
+    assert json.loads(wsgic(*evaluate, "--json")[1])["photos"] == 20
+    assert all(row in wsgic(*evaluate)[1] for row in ["CIDEr", "Whole image", "Central 80%", "Perfect"])
+
+
+def test_score(wsgic, root, tmp_path):
+    case = json.loads((root / "tests/metrics/small.json").read_text())[1]
+    for name in ("reference", "submission"):
+        (tmp_path / name).write_text(json.dumps(case[name]))
+    score = ("score", "--reference", tmp_path / "reference", "--submission", tmp_path / "submission", "--json")
+    assert json.loads(wsgic(*score)[1]) == case["expected"]
+    assert json.loads(wsgic(*score, "--given")[1])["accuracy"] == 50
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("caption --model nope", "top-down"),
+        ("train nope --out x", "flickr8k, scenes"),
+        ("train flickr8k --out x", "needs --data"),
+        ("train scenes --out x --set epochs", "KEY=VALUE"),
+        ("evaluate --data nowhere", "nowhere: no such folder"),
+        ("relations --data .", "no annotations.zip"),
+        ("ground gone.jpg dog --model scenes", "gone.jpg: No such file"),
+        ("score --reference a --submission b", "a: No such file"),
+    ],
+)
+def test_a_mistake_gets_one_line(wsgic, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    code, out, err = wsgic(*arguments.split())
+    assert (code, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_and_score_do_not_import_torch():
+    code = "import sys, wsgic_lib.cli, wsgic_lib.metrics.official; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -1,0 +1,62 @@
+"""The book's block diagrams. They are drawn by code, so they show in Colab as they do in the site."""
+
+from matplotlib.figure import Figure
+
+from wsgic_lib.viz.colours import PALETTE
+
+COLOURS = {"data": "white", "frozen": "#DDDDDD", "learned": PALETTE[1], "rule": PALETTE[3]}
+LEGEND = "grey: frozen     blue: learned from captions     yellow: a fixed rule"
+Node = tuple[float, float, str, str]  # x, y, kind, text
+Arrow = tuple[str, str, str]  # from, to, label
+
+
+def diagram(nodes: dict[str, Node], arrows: list[Arrow]) -> Figure:
+    """Coordinates are in inches."""
+    width, height = (max(node[axis] for node in nodes.values()) for axis in (0, 1))
+    figure = Figure(figsize=(width + 1.2, height + 1.1))
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(-0.6, width + 0.6), ylim=(-0.7, height + 0.4))
+    ax.set_axis_off()
+    blocks = {}
+    for name, (x, y, kind, text) in nodes.items():
+        frame = {"boxstyle": "round,pad=0.5", "fc": COLOURS[kind], "ec": "none" if kind == "data" else "#444444"}
+        blocks[name] = ax.text(x, y, text, ha="center", va="center", fontsize=11, bbox=frame)
+    for start, end, label in arrows:
+        (x0, y0), (x1, y1) = nodes[start][:2], nodes[end][:2]
+        ends = {"patchA": blocks[start].get_bbox_patch(), "patchB": blocks[end].get_bbox_patch()}
+        ax.annotate("", (x1, y1), (x0, y0), arrowprops={"arrowstyle": "-|>", "color": "#444444", **ends})
+        ax.text((x0 + x1) / 2 + 0.2 * (y0 != y1), (y0 + y1) / 2 + 0.15 * (x0 != x1), label, ha="center", va="center")
+    ax.text(width / 2, -0.6, LEGEND, ha="center", fontsize=9, color="#444444")
+    return figure
+
+
+def overview() -> Figure:
+    nodes = {
+        "photo": (0, 0.6, "data", "photo"),
+        "backbone": (1.4, 0.6, "frozen", "vision\ntransformer"),
+        "captioner": (3.5, 0.6, "learned", "captioner"),
+        "word": (5.1, 1.2, "data", 'a word:\n"dog"'),
+        "map": (5.1, 0, "data", "its map"),
+        "loss": (7.0, 1.2, "rule", "compare with\na human caption"),
+        "cut": (6.4, 0, "rule", "threshold"),
+        "box": (7.6, 0, "data", "box"),
+    }
+    paths = ["photo backbone", "captioner word", "captioner map", "word loss", "map cut", "cut box"]
+    return diagram(nodes, [("backbone", "captioner", "patches"), *((*p.split(), "") for p in paths)])  # type: ignore[list-item]
+
+
+def decoder_step() -> Figure:
+    nodes = {
+        "in": (0, 1.2, "data", "last word,\n$\\bar v + c_{t-1}$"),
+        "lstm": (1.5, 1.2, "learned", "LSTM\nEq. 8"),
+        "rgm": (3.4, 1.2, "learned", "RGM\nEq. 3, 4, 7"),
+        "fusion": (5.4, 1.2, "learned", "fusion\nEq. 6"),
+        "word": (7.0, 1.2, "data", "word $y_t$"),
+        "V": (2.6, 2.3, "data", "the photo, $V$"),
+        "last": (4.2, 2.3, "data", "last map, $s^*_{t-1}$"),
+        "map": (3.4, 0, "data", "map $s^*_t$"),
+        "cut": (5.4, 0, "rule", "threshold\nEq. 2, 5"),
+        "box": (7.0, 0, "data", "box $b_t$"),
+    }
+    arrows = [("lstm", "rgm", "$h_t$"), ("rgm", "fusion", "$c^g_t, h_t$"), ("fusion", "word", "$c_t$")]
+    arrows += [("in", "lstm", ""), ("V", "rgm", ""), ("last", "rgm", ""), ("rgm", "map", "")]
+    return diagram(nodes, [*arrows, ("map", "cut", ""), ("cut", "box", "")])
