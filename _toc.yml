@@ -7,6 +7,9 @@ parts:
   - caption: The top-down model
     chapters:
       - file: book/06-decoder-and-rgm
+  - caption: Beyond the papers
+    chapters:
+      - file: book/14-aligned
   - caption: Reference
     chapters:
       - file: book/reference/api

@@ -10,7 +10,8 @@ import torch
 
 from wsgic_lib.device import default_device, fast_dtype
 
-RESULTS = Path(__file__).parent.parent / "data" / "results"
+ROOT = Path(__file__).resolve().parent.parent
+RESULTS = ROOT / "data" / "results"
 
 
 def hardware() -> str:
@@ -21,9 +22,14 @@ def hardware() -> str:
     return f"{name}, {torch.get_num_threads()} threads, {precision}, {versions}"
 
 
+def _as_a_reader_has_it(argument: str) -> str:
+    """A data folder outside the project is recorded under `data/`."""
+    path = Path(argument)
+    return f"data/{path.name}" if path.is_dir() and not path.resolve().is_relative_to(ROOT) else argument
+
+
 def record(name: str, figures: dict[str, Any]) -> None:
-    """Data folders are recorded by name, as a reader would have them under `data/`."""
-    arguments = [f"data/{Path(word).name}" if Path(word).is_dir() else word for word in sys.argv[1:]]
+    arguments = [_as_a_reader_has_it(word) for word in sys.argv[1:]]
     command = " ".join(["python -m", f"benchmarks.{Path(sys.argv[0]).stem}", *arguments])
     rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 3))
     text = json.dumps({"command": command, "hardware": hardware(), **rounded}, indent=1)

@@ -17,7 +17,9 @@ from wsgic_lib.data.scenes import SIZE
 
 def best_fixed_box(references: list[Reference]) -> float:
     """Its accuracy over phrases. Every box on a 2-pixel grid is tried, on the very phrases that are scored."""
-    truth = torch.tensor([m.box for r in references for c in r.captions for m in c.mentions]) + torch.tensor([0, 0, 1, 1])
+    truth = torch.tensor([m.box for r in references for c in r.captions for m in c.mentions]) + torch.tensor(
+        [0, 0, 1, 1]
+    )
     truth, counts = truth.unique(dim=0, return_counts=True)
     spans = list(combinations(range(0, SIZE + 1, 2), 2))
     boxes = torch.tensor([(x1, y1, x2, y2) for (x1, x2), (y1, y2) in product(spans, spans)], dtype=torch.float32)

@@ -62,3 +62,8 @@ def own_scenes(scenes, tmp_path):
 @pytest.fixture(scope="session")
 def scene_model():
     return wsgic.load("scenes", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def aligned():
+    return wsgic.load("aligned", device="cpu")

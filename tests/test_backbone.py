@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from wsgic_lib import InputError
-from wsgic_lib.backbone import Backbone, BackboneSettings, find_weights
+from wsgic_lib.backbone import Backbone, BackboneSettings, find_file
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,9 @@ def test_shapes_of_the_ablated_backbones(name, size, patches, width):
 
 def test_a_failed_download_says_how_to_use_a_folder(tmp_path):
     environment = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
-    run = subprocess.run([sys.executable, "-m", "wsgic_lib", "caption"], env=environment, capture_output=True, text=True)
+    run = subprocess.run(
+        [sys.executable, "-m", "wsgic_lib", "caption"], env=environment, capture_output=True, text=True
+    )
     (line,) = run.stderr.splitlines()
     assert run.returncode == 1
     assert "could not be downloaded" in line
@@ -35,7 +37,7 @@ def test_a_failed_download_says_how_to_use_a_folder(tmp_path):
 
 def test_a_backbone_from_a_folder(tmp_path, monkeypatch):
     settings = BackboneSettings()
-    expected, weights = Backbone(settings).fingerprint, find_weights(settings.name)
+    expected, weights = Backbone(settings).fingerprint, find_file(settings.name)
     monkeypatch.setenv("WSGIC_BACKBONES", str(tmp_path))
     path = tmp_path / settings.name / "model.safetensors"
     with pytest.raises(InputError, match="no such file"):

@@ -11,9 +11,9 @@ SCENE = draw([BALL, TENT])
 TEXT = "A red ball is above a blue tent."
 
 
-@pytest.fixture(scope="module")
-def top_down():
-    return wsgic.load("top-down", "cpu")
+@pytest.fixture(scope="module", params=["top-down", "aligned"])
+def model(request):
+    return wsgic.load(request.param, "cpu")
 
 
 @pytest.mark.parametrize("size", [(96, 96), (960, 192), (192, 960)], ids=["square", "wide", "tall"])
@@ -40,20 +40,21 @@ def assert_same(a, b):
     assert [w.score for w in a.words] == pytest.approx([w.score for w in b.words], abs=1e-4)
 
 
-def test_a_batch_gives_what_single_photos_give(top_down):
+def test_a_batch_gives_what_single_photos_give(model, monkeypatch):
+    monkeypatch.setattr("wsgic_lib.captioner.BATCH", 4)
     photos = wsgic.sample_photos()
-    results = top_down.caption(photos * 4)
+    results = model.caption(photos * 2)
     assert len({result.text for result in results}) > 1
     for photo, first, last in zip(photos, results, results[-len(photos) :], strict=False):
-        assert_same(first, top_down.caption(photo))
+        assert_same(first, model.caption(photo))
         assert_same(first, last)
 
 
-def test_grounding_its_own_caption_gives_the_same_boxes(top_down):
+def test_grounding_its_own_caption_gives_the_same_boxes(model):
     for photo in wsgic.sample_photos():
-        written = top_down.caption(photo)
+        written = model.caption(photo)
         assert written.words
-        assert_same(written, top_down.ground(photo, written.text))
+        assert_same(written, model.ground(photo, written.text))
 
 
 def test_path_image_array_and_open_file_agree(scene_model, tmp_path):

@@ -87,7 +87,7 @@ def test_score(wsgic, root, tmp_path):
     ("arguments", "message"),
     [
         ("caption --model nope", "top-down"),
-        ("train nope --out x", "flickr8k, scenes"),
+        ("train nope --out x", "aligned, flickr8k, scenes"),
         ("train flickr8k --out x", "needs --data"),
         ("train scenes --out x --set epochs", "KEY=VALUE"),
         ("evaluate --data nowhere", "nowhere: no such folder"),

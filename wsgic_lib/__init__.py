@@ -1,7 +1,7 @@
 """Weakly supervised grounded image captioning.
 
 >>> import wsgic_lib as wsgic
->>> model = wsgic.load("top-down")
+>>> model = wsgic.load()
 >>> model.caption(wsgic.sample_photos()[0]).text  # doctest: +SKIP
 """
 

@@ -18,31 +18,31 @@ from torch import Tensor, nn
 
 from wsgic_lib.device import fast_dtype
 from wsgic_lib.errors import InputError
-from wsgic_lib.settings import Settings
+from wsgic_lib.settings import BackboneName, Settings
 
 
 class BackboneSettings(Settings):
-    name: str = Field("deit_small_patch16_224.fb_in1k", pattern=r"^\w[\w.-]*$")  # a timm ViT or Swin (Table III)
+    name: BackboneName = "deit_small_patch16_224.fb_in1k"  # a timm ViT or Swin (Table III)
     size: PositiveInt = 224  # photos are squashed to size × size, never cropped: every thing stays in view
     pretrained: bool = True  # False: seeded random weights, and no download
-    shape: dict[str, PositiveInt] = {}  # timm's patch_size, embed_dim, depth or num_heads, for random weights
+    shape: dict[str, PositiveInt] = Field(default={})  # timm's patch_size, embed_dim, depth or num_heads, for random weights
 
 
-def find_weights(name: str) -> Path:
-    """The backbone's file: under $WSGIC_BACKBONES if that is set, else from the Hugging Face hub."""
+def find_file(name: str, file: str = "model.safetensors") -> Path:
+    """A backbone's file: under $WSGIC_BACKBONES if that is set, else from the Hugging Face hub."""
     if folder := os.environ.get("WSGIC_BACKBONES"):
-        path = Path(folder, name, "model.safetensors")
+        path = Path(folder, name, file)
         if not path.is_file():
             raise InputError(f"{path}: no such file, though WSGIC_BACKBONES says that backbone {name} is there")
         return path
     repo = f"timm/{name}"
-    cached = try_to_load_from_cache(repo, "model.safetensors")
+    cached = try_to_load_from_cache(repo, file)
     try:
-        return Path(cached if isinstance(cached, str) else hf_hub_download(repo, "model.safetensors"))
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repo, file))
     except Exception as error:  # the hub's client raises the errors of whichever HTTP library it has
         raise InputError(
             f"backbone {name} could not be downloaded ({type(error).__name__}). To supply it from a folder, save "
-            f"https://huggingface.co/{repo}/resolve/main/model.safetensors as DIR/{name}/model.safetensors "
+            f"https://huggingface.co/{repo}/resolve/main/{file} as DIR/{name}/{file} "
             "and set WSGIC_BACKBONES=DIR"
         ) from None
 
@@ -58,7 +58,7 @@ def _create(settings: BackboneSettings) -> Any:
             if isinstance(position := getattr(vit, "pos_embed", None), Tensor):
                 nn.init.normal_(position, std=0.3)  # timm's 0.02 would be lost among the colours
             return vit
-        path = find_weights(settings.name)
+        path = find_file(settings.name)
         try:
             return timm.create_model(settings.name, True, pretrained_cfg_overlay={"file": str(path)}, **options)
         except (SafetensorError, RuntimeError) as error:
@@ -103,6 +103,6 @@ class Backbone(nn.Module):
     def fingerprint(self) -> str:
         """Changes with anything that changes the features: settings, weights or precision."""
         digest = hashlib.sha256(self.settings.model_dump_json().encode())
-        for tensor in self.vit.state_dict().values():
+        for tensor in self.state_dict().values():
             digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().data)
         return digest.hexdigest()[:24]

@@ -1,31 +1,33 @@
 """A whole model, as users hold it: photos in, grounded captions out."""
 
-import math
+import copy
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, Self, overload
 
 import torch
 from PIL import Image
+from pydantic import ValidationError
 from torch import Tensor
 
 from wsgic_lib.backbone import Backbone
+from wsgic_lib.config import Config
 from wsgic_lib.data.photos import Photo, open_photo, photo_name
-from wsgic_lib.errors import InputError
+from wsgic_lib.data.records import Corpus
+from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.grounding.boxes import Size
 from wsgic_lib.network import Network
 from wsgic_lib.result import GroundedCaption, Word
-from wsgic_lib.search import greedy
-from wsgic_lib.text.nouns import can_name_thing
-from wsgic_lib.text.tokens import join, tokenize, words
-from wsgic_lib.text.vocabulary import UNKNOWN, Vocabulary
-from wsgic_lib.training.batches import pad_captions
+from wsgic_lib.search import Bonus, Search, beam_search
+from wsgic_lib.text.tokens import join, tokenize
+from wsgic_lib.text.vocabulary import Vocabulary
+from wsgic_lib.training.batches import Examples
 from wsgic_lib.training.recipe import Recipe
 
 BATCH = 16
-MAX_WORDS = 24  # of a written caption
-MAX_TOKENS = 1000  # of a given one
+MAX_TOKENS = 1000  # of a given caption
 PREVIEW = 640
 
 
@@ -41,18 +43,50 @@ class Prepared(NamedTuple):
         return replace(result, image=self.name, preview=self.preview)
 
 
-class Captioner:
-    """Made by `wsgic.load` and `wsgic.train`."""
+class Captioner(ABC):
+    """Made by `wsgic.load` and `wsgic.train`. Each family of models says how it learns, and how it boxes words."""
 
-    def __init__(
-        self, recipe: Recipe, backbone: Backbone, network: Network, vocabulary: Vocabulary, relations: Sequence[str]
-    ) -> None:
-        self.recipe, self.backbone, self.network = recipe, backbone, network
-        self.vocabulary, self.relations = vocabulary, tuple(relations)
+    backbone: Backbone
+    network: Network
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.recipe, self.search = config, config.recipe, config.recipe.search
+        self.vocabulary = Vocabulary(config.vocabulary)
+
+    @staticmethod
+    @abstractmethod
+    def labels(recipe: Recipe, corpus: Corpus, vocabulary: Vocabulary) -> list[str]:
+        """What a new model will predict of the whole photo, chosen from the training captions."""
+
+    @abstractmethod
+    def examples(self, corpus: Corpus, progress: bool) -> Examples:
+        """What the training loop makes its batches from."""
+
+    @abstractmethod
+    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
+        """For each photo and each of its captions, the words that can name a thing, boxed."""
+
+    def prepare_training(self, examples: Examples) -> None:  # noqa: B027
+        """Sets whatever is counted or copied, not learned, before the first step."""
+
+    def bonus(self, memory: Any) -> Bonus | None:
+        """What the search adds to the words' log-probabilities."""
+        return None
 
     @property
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
+
+    def with_search(self, beam: int | None = None, bonus: float | None = None) -> Self:
+        """The same model with another search. `beam=1, bonus=0` is plain greedy search, as published scores use."""
+        changes = {name: value for name, value in {"beam": beam, "bonus": bonus}.items() if value is not None}
+        other = copy.copy(self)
+        try:
+            other.search = Search.model_validate(self.search.model_dump() | changes)
+            self.recipe.model_validate(self.recipe.model_dump() | {"search": other.search})
+        except ValidationError as error:
+            raise InputError(first_problem(error)) from None
+        return other
 
     @overload
     def caption(self, photo: list[Any] | tuple[Any, ...] | Iterator[Any]) -> list[GroundedCaption]: ...
@@ -87,12 +121,19 @@ class Captioner:
             yield from map(Prepared.attach, batch, results)
 
     @torch.no_grad()
+    def write(self, features: Tensor) -> list[str]:
+        """Captions alone, from the backbone's output."""
+        memory = self.network.encode(features.to(self.device))
+        ids = beam_search(self.network, memory, self.search.beam, self.bonus(memory))
+        return [join(self.vocabulary.decode(row)) for row in ids.tolist()]
+
     def caption_features(self, features: Tensor, sizes: Sequence[Size]) -> list[GroundedCaption]:
-        """`caption`, from the backbone's output and the sizes of the frames that boxes are wanted in."""
-        written = greedy(self.network, self.network.encode(features.to(self.device)), MAX_WORDS)
+        """`caption`, from the backbone's output and the sizes of the frames that boxes are wanted in.
+
+        The finished caption is read again, so each word has its own map whichever beam it came from.
+        """
         return [
-            self._result(join(self.vocabulary.decode(ids.tolist())), p, maps, size)
-            for ids, p, maps, size in zip(*written, sizes, strict=True)
+            result for (result,) in self.ground_features(features, sizes, [[text] for text in self.write(features)])
         ]
 
     @torch.no_grad()
@@ -100,24 +141,8 @@ class Captioner:
         self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]
     ) -> list[list[GroundedCaption]]:
         """`ground`, from the backbone's output, for any number of captions a photo."""
-        ids = pad_captions([[self.vocabulary.encode(words(text)) for text in photo] for photo in texts]).to(self.device)
-        c, maps = self.network.teacher_force(self.network.encode(features.to(self.device)), ids)
-        p = self.network.output(c).softmax(-1).gather(-1, ids.unsqueeze(-1)).squeeze(-1)  # (B, C, T)
-        p[ids == UNKNOWN] = 0  # the model could never have said this word
+        found = self.locate(features.to(self.device), sizes, texts)
         return [
-            [self._result(text, p[i, j], maps[i, j], size) for j, text in enumerate(photo)]
-            for i, (photo, size) in enumerate(zip(texts, sizes, strict=True))
+            [GroundedCaption(text, words, *size) for text, words in zip(captions, boxed, strict=True)]
+            for captions, boxed, size in zip(texts, found, sizes, strict=True)
         ]
-
-    def _result(self, text: str, probabilities: Tensor, maps: Tensor, size: Size) -> GroundedCaption:
-        """probabilities (T,) and maps (T, N) have a row for each of `words(text)`."""
-        tokens = tokenize(text)
-        is_thing = can_name_thing([token.word for token in tokens])
-        read = [(token, thing) for token, thing in zip(tokens, is_thing, strict=True) if token.is_word]
-        grids = maps.unflatten(-1, (math.isqrt(maps.shape[-1]), -1)).cpu().numpy()
-        found = [
-            Word(token.typed, token.position, self.network.box(grid, size), score, grid.copy(), size)
-            for (token, thing), score, grid in zip(read, probabilities.tolist(), grids, strict=False)
-            if thing
-        ]
-        return GroundedCaption(text, found, *size)

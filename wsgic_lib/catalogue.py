@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wsgic_lib.errors import InputError
 
-DEFAULT_MODEL = "top-down"
+DEFAULT_MODEL = "aligned"
 PRETRAINED = Path(__file__).parent / "pretrained"
 RECIPES = Path(__file__).parent / "training" / "recipes"
 
@@ -24,7 +24,9 @@ def model_folder(name: str | Path) -> Path:
     folder = Path(name).expanduser()
     if not (folder / "config.json").is_file():
         choices = ", ".join(model_names())
-        raise InputError(f"unknown model {str(name)!r}: choose from {choices}, or give a run's folder with a config.json")
+        raise InputError(
+            f"unknown model {str(name)!r}: choose from {choices}, or give a run's folder with a config.json"
+        )
     return folder
 
 

@@ -25,7 +25,11 @@ app = typer.Typer(
 )
 
 Model = Annotated[str, Option("--model", metavar="M", help=f"{', '.join(model_names())}, or a run's folder.")]
-Data = Annotated[str, Option("--data", metavar="DIR", help='A Flickr30k Entities folder, or "scenes".')]
+Data = Annotated[str, Option("--data", metavar="DIR", help='A Flickr30k Entities or COCO folder, or "scenes".')]
+Beam = Annotated[
+    int | None, Option(min=1, max=64, help="Captions kept at each step; 1 is greedy. Default: the model's.")
+]
+Bonus = Annotated[float | None, Option(min=0, max=10, help="aligned's reward for naming things. Default: the model's.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
 Drawings = Annotated[Path | None, Option("--out", metavar="DIR", help="Draw each result into this folder.")]
 
@@ -61,12 +65,14 @@ def caption(
     model: Model = DEFAULT_MODEL,
     as_json: Json = False,
     out: Drawings = None,
+    beam: Beam = None,
+    bonus: Bonus = None,
 ) -> None:
     """Write a caption for each photo, and box its words."""
     from wsgic_lib.data.photos import find_photos
     from wsgic_lib.data.samples import sample_photos
 
-    captioner, failed = _load(model), []
+    captioner, failed = _load(model).with_search(beam, bonus), []
 
     def skip(error: InputError) -> None:
         failed.append(error)
@@ -120,14 +126,14 @@ def relations(
 def train(
     recipe: Annotated[str, Argument(help=f"{', '.join(recipe_names())}, or a YAML file.")],
     out: Annotated[Path, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")],
-    data: Annotated[str | None, Option(metavar="DIR", help="The data folder. The scenes recipe needs none.")] = None,
+    data: Annotated[list[str] | None, Option(metavar="DIR", help="Repeat it for more; the first validates.")] = None,
     changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in model.heads=4.")] = None,
 ) -> None:
     """Train a model, or resume a run."""
     import yaml
 
     recipe_file(recipe)
-    if data is None and recipe != "scenes":
+    if not data and recipe != "scenes":
         raise InputError(f"recipe {recipe} needs --data DIR")
     settings = {}
     for change in changes or []:
@@ -138,7 +144,7 @@ def train(
             raise InputError(f"--set {change}: expected KEY=VALUE, as in model.heads=4") from None
     from wsgic_lib.training import loop
 
-    loop.train(recipe, data or "scenes", out, settings)
+    loop.train(recipe, tuple(data or ["scenes"]), out, settings)
     typer.echo(f"The model is in {out}; give that folder to --model.")
 
 
@@ -149,15 +155,18 @@ def evaluate(
     model: Model = DEFAULT_MODEL,
     meteor: Annotated[bool, Option(help="Compute METEOR, which needs Java.")] = True,
     spice: Annotated[bool, Option(help="Compute SPICE, which needs Java and downloads CoreNLP.")] = False,
+    intervals: Annotated[bool, Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
+    beam: Beam = None,
+    bonus: Bonus = None,
     as_json: Json = False,
 ) -> None:
     """Score captions and boxes, beside trivial and perfect boxes."""
     from wsgic_lib.data.datasets import open_dataset
 
-    dataset, captioner = open_dataset(data), _load(model)
+    dataset, captioner = open_dataset(data), _load(model).with_search(beam, bonus)
     from wsgic_lib.metrics import evaluation, report
 
-    scores = evaluation.evaluate(captioner, dataset, split, meteor=meteor, spice=spice)
+    scores = evaluation.evaluate(captioner, dataset, split, meteor=meteor, spice=spice, intervals=intervals)
     title = f"{model} on {data}, {split} split, {scores['photos']} photos. Scores are percentages."
     typer.echo(json.dumps(scores) if as_json else f"{title}\n\n{report.report(scores)}")
 

@@ -19,6 +19,7 @@ class Word:
     box: Box  # x1, y1, x2, y2, in inclusive pixels of the upright photo
     score: float  # the model's confidence, from 0 to 1
     grid: np.ndarray = field(repr=False, compare=False)  # its map, one value a patch
+    threshold: float = field(repr=False)  # where `heatmap` was cut to make the box
     photo_size: Size = field(repr=False)
 
     @property

@@ -1,35 +1,54 @@
 """Choosing the words of a caption, for a batch of photos at once."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from wsgic_lib.network import Network
+from wsgic_lib.settings import Settings
 from wsgic_lib.text.vocabulary import END, PAD, START, UNKNOWN
 
+MAX_WORDS = 24
+Bonus = Callable[[Tensor], Tensor]  # from the words so far, START first (B, K, 1 + t), to a score a word (B, K, |Σ|)
 
-class Written(NamedTuple):
-    words: Tensor  # (B, T) word ids, then END if it came in time, then PAD
-    probabilities: Tensor  # (B, T), of each word given those before it
-    maps: Tensor  # (B, T, N)
+
+class Search(Settings):
+    beam: int = Field(default=1, ge=1, le=64)  # 1 is greedy search
+    bonus: float = Field(default=0.0, ge=0, le=10)  # λ, the weight of `aligned`'s reward for naming what the photo shows
 
 
 @torch.no_grad()
-def greedy(network: Network, memory: Any, max_words: int) -> Written:
-    """Takes the likeliest word at each step. `<unk>` is never written, nor an empty caption."""
+def beam_search(
+    network: Network, memory: Any, beam: int = 1, bonus: Bonus | None = None, max_words: int = MAX_WORDS
+) -> Tensor:
+    """Keeps each photo's K = `beam` best captions at each step; K = 1 is greedy search.
+
+    Returns (B, T) word ids, then END if it came in time, then PAD. `<unk>` is never written, nor an empty caption.
+    """
     state = network.start(memory, captions=1)
-    word = torch.full(state[0].shape[:2], START, device=state[0].device)  # (B, 1)
-    ended = torch.zeros_like(word, dtype=torch.bool)
-    steps = []
+    photos = torch.arange(len(state[0]), device=state[0].device)[:, None]
+    words = torch.full_like(photos, START)[..., None]  # (B, K, 1 + t), where K starts at one
+    totals = torch.zeros_like(photos, dtype=torch.float32)  # (B, K)
+    ended = torch.zeros_like(photos, dtype=torch.bool)
     for t in range(max_words):
-        c, s, state = network.step(memory, state, word)
-        p = network.output(c).float().softmax(-1)  # (B, 1, |Σ|)
-        p[..., [PAD, START, UNKNOWN, *([] if t else [END])]] = -1
-        probability, word = p.max(-1)
-        word = word.masked_fill(ended, PAD)
-        steps.append((word, probability, s))
-        ended |= word == END
+        c, state = network.step(memory, state, words[..., -1])
+        scores = network.logits(c).float().log_softmax(-1)  # (B, K, |Σ|)
+        if bonus:
+            scores += bonus(words)
+        scores[..., [PAD, START, UNKNOWN, *([] if t else [END])]] = -torch.inf
+        scores[ended] = -torch.inf  # a caption that has ended keeps its place by adding PAD, at no cost
+        scores[..., PAD][ended] = 0
+        candidates = (totals[..., None] + scores).flatten(1)
+        totals, chosen = candidates.topk(min(beam, candidates.shape[1]))
+        parent, word = chosen // scores.shape[-1], chosen % scores.shape[-1]
+        state = tuple(part[photos, parent] for part in state)
+        words = torch.cat([words[photos, parent], word[..., None]], -1)
+        ended = (word == END) | (word == PAD) | totals.isinf()
         if ended.all():
             break
-    return Written(*(torch.cat(column, 1) for column in zip(*steps, strict=True)))
+    whole = ended & totals.isfinite()  # preferred to a caption that ran out of words, if there is one
+    best = totals.masked_fill(~whole & whole.any(1, keepdim=True), -torch.inf).argmax(1)
+    return words[photos[:, 0], best, 1:]

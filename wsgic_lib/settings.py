@@ -1,6 +1,11 @@
 """The base of every group of settings."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+BackboneName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]  # as in timm, and under timm/ on the Hugging Face hub
 
 
 class Settings(BaseModel):

@@ -47,7 +47,8 @@ def test_a_phones_heic_opens(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "array", [PIXELS, PIXELS / 255, PIXELS.astype(int), PIXELS.transpose(2, 0, 1), torch.tensor(PIXELS).permute(2, 0, 1) / 255]
+    "array",
+    [PIXELS, PIXELS / 255, PIXELS.astype(int), PIXELS.transpose(2, 0, 1), torch.tensor(PIXELS).permute(2, 0, 1) / 255],
 )
 def test_arrays(array):
     assert np.array_equal(open_photo(array), PIXELS)

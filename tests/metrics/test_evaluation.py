@@ -25,4 +25,4 @@ def test_boxes_are_scored_in_the_annotations_frame_not_the_files(scene_model, ow
 
 def test_a_class_word_with_no_box_is_still_a_prediction():
     result = wsgic.GroundedCaption("two Dogs, one cat", [], 9, 9)
-    assert class_words(result, {"dog"}) == [Prediction(1, "dog", None)]
+    assert class_words(result, {"dog": "dog"}) == [Prediction(1, "dog", None)]

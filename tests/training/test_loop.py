@@ -96,7 +96,7 @@ def test_another_run_is_never_overwritten(run, own_scenes, tmp_path):
 def test_the_backbone_gets_no_gradient(run, scenes):
     model = wsgic.load(run, "cpu")
     features = model.backbone([model.prepare(scenes / "images/val-00000.png").pixels])
-    batch = Batch(features, pad_captions([[[4, 5, 6]]]), torch.ones(1, len(model.relations)))
+    batch = Batch(features, pad_captions([[[4, 5, 6]]]), torch.ones(1, len(model.config.labels)))
     sum(model.network.losses(batch).values()).backward()
     assert all(p.grad is None and not p.requires_grad for p in model.backbone.parameters())
     assert all(p.grad is not None for p in model.network.parameters())
@@ -114,7 +114,7 @@ def test_damaged_or_newer_folders_are_explained(run, tmp_path):
         wsgic.load(folder)
 
 
-@pytest.mark.parametrize("recipe", recipe_names())
+@pytest.mark.parametrize("recipe", sorted(set(recipe_names()) - {"aligned"}))  # which has its own tests
 def test_every_recipe_runs(scenes, tmp_path, recipe):
     model = train(scenes, tmp_path, recipe, epochs=1)
     assert model.caption(wsgic.sample_photos()[0]).text
@@ -129,7 +129,12 @@ def test_a_model_trained_on_the_gpu_runs_on_the_cpu(scenes, tmp_path):
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"epoch": 1}, "epoch: Extra"), ({"epochs": 0}, "epochs"), ({"model.heads": 7}, "multiple"), ({"a.b": 1}, "group")],
+    [
+        ({"epoch": 1}, "epoch: Extra"),
+        ({"epochs": 0}, "epochs"),
+        ({"model.heads": 7}, "multiple"),
+        ({"a.b": 1}, "group"),
+    ],
 )
 def test_a_wrong_setting_is_named(changes, message):
     with pytest.raises(InputError, match=message):

@@ -37,7 +37,7 @@ def test_a_caption_stays_text_in_html_and_in_figures(scene_model):
 
 
 def test_the_viewer_puts_a_box_where_it_belongs():
-    word = Word("dog", 1, (50, 10, 149, 29), 0.5, np.eye(4), (200, 100))
+    word = Word("dog", 1, (50, 10, 149, 29), 0.5, np.eye(4), 0.5, (200, 100))
     page = Page(GroundedCaption("a dog", [word], 200, 100)._repr_html_())
     (style,) = (attributes["style"] for _, attributes in page.tags if attributes.get("class") == "box n0")
     assert style.startswith("left:25.00%;top:10.00%;width:50.00%;height:20.00%")

@@ -37,6 +37,10 @@ class Features:
     def __getitem__(self, photos: list[int] | slice) -> Tensor:
         return torch.from_numpy(self.table[self.rows[photos]])
 
+    def summaries(self) -> Tensor:
+        """(photos, D): each photo's first row, which is about the whole of it."""
+        return torch.from_numpy(self.table[self.rows, 0])
+
 
 def file_key(path: Path) -> bytes:
     try:

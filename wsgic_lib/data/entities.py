@@ -3,8 +3,10 @@
 Captions come from `Sentences/<id>.txt`. Boxes come from `Annotations/<id>.xml`, which only `references` opens.
 """
 
+import json
 import re
 import zipfile
+import zlib
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +14,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from wsgic_lib.data.photos import find_photos
-from wsgic_lib.data.records import SPLITS, Mention, Record, Reference, ReferenceCaption
+from wsgic_lib.data.records import Mention, Record, Reference, ReferenceCaption
+from wsgic_lib.data.splits import SPLITS, read_ids
 from wsgic_lib.errors import InputError
 from wsgic_lib.files import decode, read_text
 from wsgic_lib.grounding.boxes import Box, union
@@ -61,18 +64,14 @@ class Entities:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._unpacked = next((path for path in (folder, folder / "annotations") if (path / "Sentences").is_dir()), None)
+        self._unpacked = next(
+            (path for path in (folder, folder / "annotations") if (path / "Sentences").is_dir()), None
+        )
         if not (self._unpacked or (folder / "annotations.zip").is_file()):
-            raise InputError(f"{folder}: not a Flickr30k Entities folder: it has no annotations.zip and no Sentences/")
+            raise InputError(f"{folder}: not a data set: it has no annotations.zip, Sentences/ or COCO captions")
 
     def ids(self, split: str) -> list[str]:
-        if split not in SPLITS:
-            raise InputError(f"unknown split {split!r}: choose from {', '.join(SPLITS)}")
-        path = self.folder / f"{split}.txt"
-        ids = list(dict.fromkeys(map(_photo_id, read_text(path).split())))
-        if not ids:
-            raise InputError(f"{path}: lists no photos")
-        return ids
+        return read_ids(self.folder, split, _photo_id)
 
     def captions(self, id: str) -> tuple[str, ...]:
         return tuple(" ".join(tokens) for tokens, _ in self._sentences(id))
@@ -86,20 +85,33 @@ class Entities:
             )
         return [Record(id, self._photos[id], self.captions(id)) for id in ids]
 
+    def captions_without_photos(self) -> list[tuple[str, ...]]:
+        """Leaves out our splits' ids and, if their list is in the folder, Karpathy's validation and test ids."""
+        taken = set(self._photos).union(*(self.ids(s) for s in SPLITS if (self.folder / f"{s}.txt").exists()))
+        if (path := self.folder / "split_ids_flickr30k_entities.json").exists():
+            try:
+                karpathy = json.loads(read_text(path))
+                taken.update(map(str, karpathy["val"] + karpathy["test"]))
+            except (json.JSONDecodeError, KeyError, TypeError):
+                raise InputError(f'{path}: expected JSON with lists of ids under "val" and "test"') from None
+        files = self._unpacked.glob("Sentences/*") if self._unpacked else map(Path, self._archive.namelist())
+        ids = {file.stem for file in files if file.match("Sentences/[!.]*.txt")}
+        return [self.captions(id) for id in sorted(ids - taken)]
+
     def references(self, split: str) -> list[Reference]:
         classes = self.classes()
         return [self._reference(id, classes) for id in self.ids(split)]
 
-    def classes(self) -> frozenset[str]:
+    def classes(self) -> dict[str, str]:
         path = next(iter(sorted(self.folder.glob("[!.]*class_name.txt"))), None)
         if path is None:
             raise InputError(
                 f"{self.folder}: no flickr30k_class_name.txt, the list of scored words; it is in data/flickr30k/ "
                 "of github.com/facebookresearch/grounded-video-description"
             )
-        return frozenset(read_text(path).lower().split())
+        return {name: name for name in read_text(path).lower().split()}
 
-    def _reference(self, id: str, classes: frozenset[str]) -> Reference:
+    def _reference(self, id: str, classes: dict[str, str]) -> Reference:
         name = f"Annotations/{id}.xml"
         xml = self._read(name)
         try:
@@ -133,12 +145,18 @@ class Entities:
             return decode(self._archive.read(name), name)
         except KeyError:
             raise InputError(f"{self.folder / 'annotations.zip'}: holds no {name}") from None
-        except zipfile.BadZipFile as error:
-            raise InputError(f"{self.folder / 'annotations.zip'}: cut off or damaged ({error})") from None
+        except (zipfile.BadZipFile, zlib.error) as error:
+            raise self._damaged(error) from None
 
     @cached_property
     def _archive(self) -> zipfile.ZipFile:
-        return zipfile.ZipFile(self.folder / "annotations.zip")
+        try:
+            return zipfile.ZipFile(self.folder / "annotations.zip")
+        except zipfile.BadZipFile as error:
+            raise self._damaged(error) from None
+
+    def _damaged(self, error: Exception) -> InputError:
+        return InputError(f"{self.folder / 'annotations.zip'}: cut off or damaged ({error})")
 
     @cached_property
     def _photos(self) -> dict[str, Path]:

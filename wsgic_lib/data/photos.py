@@ -29,11 +29,13 @@ def open_photo(photo: Photo) -> Image.Image:
     try:
         if isinstance(photo, Image.Image):
             return _upright_rgb(photo)
-        if not (photo_name(photo) is not None or hasattr(photo, "read")):
+        if isinstance(photo, np.ndarray) or not (photo_name(photo) is not None or hasattr(photo, "read")):
             return _upright_rgb(_from_array(photo))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS is our limit
-            with Image.open(photo, formats=[f for f in _FORMATS if f in Image.registered_extensions().values()]) as file:
+            with Image.open(
+                photo, formats=[f for f in _FORMATS if f in Image.registered_extensions().values()]
+            ) as file:
                 return _upright_rgb(file)
     except UnidentifiedImageError:
         empty = photo_name(photo) is not None and Path(name).stat().st_size == 0

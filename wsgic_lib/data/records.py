@@ -1,12 +1,10 @@
 """What a data set hands out. Training gets `Record`s; only scoring gets `Reference`s."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from wsgic_lib.grounding.boxes import Box
-
-SPLITS = ("train", "val", "test")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +17,25 @@ class Record:
 
 
 @dataclass(frozen=True, slots=True)
+class Corpus:
+    """All that a model may learn from."""
+
+    records: list[Record]
+    without_photos: list[tuple[str, ...]] = field(default_factory=list)  # the captions of each absent photo
+
+    @property
+    def captions(self) -> list[tuple[str, ...]]:
+        return [record.captions for record in self.records] + self.without_photos
+
+
+@dataclass(frozen=True, slots=True)
 class Mention:
     """A token of a reference caption that has a box."""
 
     index: int
     label: str  # its class
     box: Box
+    others: tuple[Box, ...] = ()  # also right, where the data does not say which instance is meant
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +62,11 @@ class Dataset(Protocol):
 
     def records(self, split: str) -> list[Record]: ...
 
+    def captions_without_photos(self) -> list[tuple[str, ...]]:
+        """More text to train on: for each photo that is absent and in no held-out split, its captions."""
+
     def references(self, split: str) -> list[Reference]:
         """In the order of `records`."""
 
-    def classes(self) -> frozenset[str]:
-        """The words that grounding is scored on."""
+    def classes(self) -> dict[str, str]:
+        """The words that grounding is scored on, and the class of each."""

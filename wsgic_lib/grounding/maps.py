@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from wsgic_lib.grounding.boxes import Box, Size, central_box, rescale
+from wsgic_lib.grounding.boxes import Box, Size, central_box, rescale, union
 
 FRAME = (224, 224)  # boxes are cut at this size and scaled to the photo, so a large photo costs no more
 
@@ -16,11 +16,23 @@ def upsample(grid: np.ndarray, size: Size) -> np.ndarray:
     return (m - low) / (high - low) if high > low else np.ones_like(m)
 
 
-def map_to_box(grid: np.ndarray, size: Size, rho: float) -> Box:
-    """The box around the largest region where the map exceeds ρ, in a photo of this size."""
+def brightness(grid: np.ndarray, size: Size, rho: float) -> np.ndarray:
+    """The map for drawing, bent so that the cut at ρ is equally dim for every model."""
+    return upsample(grid, size) ** (np.log(0.25) / np.log(rho))
+
+
+def map_to_box(grid: np.ndarray, size: Size, rho: float, share: float = 1.0) -> Box:
+    """The box around the largest region where the map exceeds ρ, in a photo of this size.
+
+    With `share` below one, it takes in every region at least that share of the largest, as "two dogs" needs.
+    """
     K = upsample(grid, FRAME) > rho  # Eq. 5
     regions, count = ndimage.label(K, structure=np.ones((3, 3)))
     if not count:
         return central_box(size)
-    rows, columns = ndimage.find_objects(regions)[np.bincount(regions[K]).argmax() - 1]
-    return rescale((columns.start, rows.start, columns.stop - 1, rows.stop - 1), FRAME, size)
+    areas = np.bincount(regions[K])[1:]
+    kept = np.flatnonzero(areas >= share * areas.max()) if share < 1 else [areas.argmax()]
+    extents = ndimage.find_objects(regions)
+    return rescale(
+        union((x.start, y.start, x.stop - 1, y.stop - 1) for y, x in (extents[n] for n in kept)), FRAME, size
+    )

@@ -14,8 +14,8 @@ def perfect_box(reference: Reference, prediction: Prediction, caption: int | Non
     """The annotated box. If a photo has several of the class, the one that agrees with most of them."""
     if caption is not None:
         return next((m.box for m in reference.captions[caption].mentions if m.index == prediction.position), None)
-    boxes = [m.box for text in reference.captions for m in text.mentions if m.label == prediction.label]
-    return max(boxes, key=lambda box: sum(hit(box, other) for other in boxes), default=None)
+    mentions = [m for text in reference.captions for m in text.mentions if m.label == prediction.label]
+    return max((m.box for m in mentions), key=lambda box: sum(hit(box, other) for other in mentions), default=None)
 
 
 BOX_RULES: dict[str, BoxRule] = {

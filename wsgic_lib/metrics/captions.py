@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from nltk.tokenize import TreebankWordTokenizer
@@ -39,15 +40,19 @@ def _texts(captions: Sequence[str], references: Sequence[Sequence[str]]) -> tupl
     return truth, {i: [treebank(text)] for i, text in enumerate(captions)}
 
 
-def _cider(truth: Texts, written: Texts) -> float | None:
+def _ciders(truth: Texts, written: Texts) -> list[float]:
     if len(truth) < 2 or not any(any(texts) for texts in truth.values()):
-        return None
-    return 100 * float(Cider().compute_score(truth, written)[0])
+        return []
+    return [100 * float(score) for score in Cider().compute_score(truth, written)[1]]
+
+
+def ciders(captions: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
+    """Each photo's score. One photo alone has none: an n-gram's weight comes from how few of the photos have it."""
+    return _ciders(*_texts(captions, references))
 
 
 def cider(captions: Sequence[str], references: Sequence[Sequence[str]]) -> float | None:
-    """None for one photo: an n-gram's weight comes from how few of the scored photos have it."""
-    return _cider(*_texts(captions, references))
+    return fmean(scores) if (scores := ciders(captions, references)) else None
 
 
 def _meteor(truth: Texts, written: Texts) -> float:
@@ -75,10 +80,10 @@ def caption_scores(
     scores = {f"bleu_{n}": 100 * float(score) for n, score in enumerate(bleu, 1)}
     scores["rouge_l"] = 100 * float(Rouge().compute_score(truth, written)[0])
     missing = {}
-    if (score := _cider(truth, written)) is None:
-        missing["cider"] = "it needs references for at least two photos"
+    if each := _ciders(truth, written):
+        scores["cider"] = fmean(each)
     else:
-        scores["cider"] = score
+        missing["cider"] = "it needs references for at least two photos"
     java: dict[str, Any] = {"meteor": meteor and _meteor, "spice": spice and _spice}
     for name, scorer in java.items():
         if scorer and not shutil.which("java"):

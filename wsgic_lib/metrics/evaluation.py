@@ -1,7 +1,8 @@
 """Scores a model on a split, beside the trivial boxes."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +14,13 @@ from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.datasets import open_dataset
 from wsgic_lib.data.records import Dataset, Record, Reference
 from wsgic_lib.metrics.baselines import BOX_RULES, BoxRule
-from wsgic_lib.metrics.captions import caption_scores
+from wsgic_lib.metrics.captions import caption_scores, ciders
 from wsgic_lib.metrics.grounding import Prediction, f1_scores, given_accuracy
+from wsgic_lib.metrics.intervals import bootstrap
 from wsgic_lib.metrics.relations import mean_average_precision
+from wsgic_lib.metrics.wording import wording
 from wsgic_lib.result import GroundedCaption
-from wsgic_lib.text.lemmas import class_of
+from wsgic_lib.text.lemmas import classes_of
 from wsgic_lib.text.relations import multi_hot
 from wsgic_lib.text.tokens import tokenize
 
@@ -33,16 +36,21 @@ class Answer(NamedTuple):
     relation_logits: np.ndarray | None
 
 
-def class_words(result: GroundedCaption, classes: Container[str]) -> list[Prediction]:
+def class_words(result: GroundedCaption, classes: Mapping[str, str]) -> list[Prediction]:
     """Every token whose lemma is a class, whether or not the model boxed it."""
     boxes = {word.index: word.box for word in result.words}
-    labelled = ((token.position, class_of(token.word, classes)) for token in tokenize(result.text))
-    return [Prediction(position, label, boxes.get(position)) for position, label in labelled if label]
+    tokens = tokenize(result.text)
+    labelled = zip(tokens, classes_of([token.word for token in tokens], classes), strict=True)
+    return [Prediction(token.position, label, boxes.get(token.position)) for token, label in labelled if label]
 
 
 @torch.no_grad()
 def answer_all(
-    model: Captioner, records: Sequence[Record], references: Sequence[Reference], classes: Container[str], progress: bool
+    model: Captioner,
+    records: Sequence[Record],
+    references: Sequence[Reference],
+    classes: Mapping[str, str],
+    progress: bool,
 ) -> list[Answer]:
     """The model is told the size of each reference's frame, and nothing else of it."""
     features = cached_features(model.backbone, [record.image for record in records], progress)
@@ -67,26 +75,47 @@ def grounding_scores(references: Sequence[Reference], answers: Sequence[Answer],
     return f1_scores(references, written) | given_accuracy(references, given)
 
 
+def _intervals(
+    records: Sequence[Record], references: Sequence[Reference], answers: Sequence[Answer]
+) -> dict[str, float]:
+    each = ciders([answer.text for answer in answers], [record.captions for record in records])
+    written = {reference.id: answer.written for reference, answer in zip(references, answers, strict=True)}
+    given = {reference.id: answer.given for reference, answer in zip(references, answers, strict=True)}
+
+    def score(photos: Sequence[int]) -> dict[str, float]:
+        drawn = [references[n] for n in photos]
+        scores = f1_scores(drawn, written) | given_accuracy(drawn, given)
+        return scores | ({"cider": fmean(each[n] for n in photos)} if each else {})
+
+    return bootstrap(score, range(len(references)))
+
+
 def evaluate(
     model: Captioner,
     data: str | Path | Dataset,
     split: str = "test",
     meteor: bool = True,
     spice: bool = False,
+    intervals: bool = False,
     progress: bool = True,
 ) -> dict[str, Any]:
     """Caption, grounding and relation scores, as percentages. `wsgic evaluate --json` prints this dictionary."""
     dataset = open_dataset(data)
     records, references = dataset.records(split), dataset.references(split)
-    answers = answer_all(model, records, references, dataset.classes(), progress)
-    captions = caption_scores([a.text for a in answers], [record.captions for record in records], meteor, spice)
+    classes = dataset.classes()
+    answers = answer_all(model, records, references, classes, progress)
+    texts, truths = [answer.text for answer in answers], [record.captions for record in records]
+    captions = caption_scores(texts, truths, meteor, spice)
     logits = [answer.relation_logits for answer in answers if answer.relation_logits is not None]
-    targets = np.array([multi_hot(record.captions, model.relations) for record in records])
+    targets = np.array([multi_hot(record.captions, model.config.labels) for record in records if logits])
     return {
         "split": split,
         "photos": len(records),
+        "search": model.search.model_dump(),
         "captions": captions.scores,
+        "wording": wording(texts, truths, classes),
         "missing": captions.missing,
         "grounding": {name: grounding_scores(references, answers, rule) for name, rule in BOX_RULES.items()},
         "relation_map": mean_average_precision(np.stack(logits), targets) if logits else None,
+        "intervals": _intervals(records, references, answers) if intervals else {},
     }

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from wsgic_lib.data.records import Reference
+from wsgic_lib.data.records import Mention, Reference
 from wsgic_lib.grounding.boxes import Box, iou
 from wsgic_lib.text.lemmas import lemmas
 
@@ -18,8 +18,8 @@ class Prediction(NamedTuple):
 Outcomes = dict[str, list[bool]]  # for each class
 
 
-def hit(box: Box | None, truth: Box) -> bool:
-    return box is not None and iou(box, truth) > 0.5
+def hit(box: Box | None, mention: Mention) -> bool:
+    return box is not None and any(iou(box, truth) > 0.5 for truth in (mention.box, *mention.others))
 
 
 def _macro(outcomes: Outcomes, classes: int) -> float:
@@ -41,7 +41,7 @@ def f1_scores(references: Iterable[Reference], predictions: Mapping[str, Sequenc
         submitted, said = reference.id in predictions, predictions.get(reference.id, ())
         first_said = {prediction.label: prediction.box for prediction in reversed(said)}
         for caption in reference.captions:  # each reference caption votes on its own
-            earliest = {m.label: m.box for m in sorted(caption.mentions, key=lambda m: m.index, reverse=True)}
+            earliest = {m.label: m for m in sorted(caption.mentions, key=lambda m: m.index, reverse=True)}
             boxed = {mention.index for mention in caption.mentions}
             unboxed = {lemma for i, token in enumerate(caption.tokens) if i not in boxed for lemma in lemmas(token)}
             classes |= set(earliest) if submitted else set()
@@ -51,10 +51,10 @@ def f1_scores(references: Iterable[Reference], predictions: Mapping[str, Sequenc
                 elif label not in unboxed:  # an invented word
                     count("precision", label, False, in_loc=False)
             for mention in caption.mentions:
-                outcome = hit(first_said.get(mention.label), mention.box)
+                outcome = hit(first_said.get(mention.label), mention)
                 count("recall", mention.label, outcome, in_loc=mention.label in first_said or not submitted)
 
-    scores = {}
+    scores: dict[str, float] = {}
     for mode in ("all", "loc"):
         p, r = (_macro(tally[f"{measure}_{mode}"], len(classes)) for measure in ("precision", "recall"))
         scores |= {f"precision_{mode}": p, f"recall_{mode}": r, f"f1_{mode}": 2 * p * r / (p + r) if p + r else 0.0}
@@ -71,6 +71,6 @@ def given_accuracy(
         for caption, said in zip(reference.captions, grounded, strict=True):
             boxes = {prediction.position: prediction.box for prediction in reversed(said)}
             for mention in caption.mentions:
-                outcomes[mention.label].append(hit(boxes.get(mention.index), mention.box))
+                outcomes[mention.label].append(hit(boxes.get(mention.index), mention))
     phrases = [outcome for hits in outcomes.values() for outcome in hits]
     return {"accuracy": _macro(outcomes, len(outcomes)), "phrase_accuracy": 100 * sum(phrases) / max(len(phrases), 1)}

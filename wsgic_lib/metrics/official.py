@@ -95,7 +95,7 @@ def _check(shape: TypeAdapter[T], value: Any, path: Path, image: object) -> T:
 def read_reference(path: Path) -> list[Reference]:
     shape, references = TypeAdapter(_Image), []
     for n, entry in enumerate(_read(path, "annotations", list), 1):
-        image = _check(shape, entry, path, isinstance(entry, dict) and entry.get("image_id") or f"number {n}")
+        image = _check(shape, entry, path, (isinstance(entry, dict) and entry.get("image_id")) or f"number {n}")
         references.append(Reference(str(image.image_id), image.image_size, tuple(c.caption() for c in image.captions)))
     _refuse_repeats(path, (reference.id for reference in references))
     return references

@@ -24,21 +24,47 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     """Text goes to the left, and numbers to the right with one decimal."""
     cells = [list(header), *([f"{x:.1f}" if isinstance(x, float) else str(x) for x in row] for row in rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    sides = ["<" if isinstance(x, str) else ">" for x in rows[0]]
-    cells.insert(1, ["-" * (width - 1) + ("-" if side == "<" else ":") for width, side in zip(widths, sides, strict=True)])
+    sides = ["<" if isinstance(x, str) and not x[:1].isdigit() else ">" for x in rows[0]]
+    cells.insert(
+        1, ["-" * (width - 1) + ("-" if side == "<" else ":") for width, side in zip(widths, sides, strict=True)]
+    )
     lines = (" | ".join(f"{x:{side}{w}}" for x, side, w in zip(row, sides, widths, strict=True)) for row in cells)
     return "\n".join(f"| {line} |" for line in lines)
 
 
+def figure(value: float, spread: float | None) -> float | str:
+    return value if spread is None else f"{value:.1f} ± {spread:.1f}"
+
+
 def grounding_table(scores: Mapping[str, Any]) -> str:
-    rows = [[name, *(scores["grounding"][key][column] for column in GROUNDING_SCORES)] for key, name in BOXES.items()]
+    rows = []
+    for boxes, name in BOXES.items():
+        spreads = scores["intervals"] if boxes == "model" else {}
+        rows.append([name, *(figure(scores["grounding"][boxes][key], spreads.get(key)) for key in GROUNDING_SCORES)])
     return table(["Boxes", *GROUNDING_SCORES.values()], rows)
 
 
+def ladder_table(steps: Mapping[str, Mapping[str, float]], first: str = "Change") -> str:
+    columns = {
+        "cider": "CIDEr",
+        "f1_all": "F1_all",
+        "f1_loc": "F1_loc",
+        "length": "Words",
+        "unmentioned": "Unmentioned",
+    }
+    return table([first, *columns.values()], [[name, *(row[key] for key in columns)] for name, row in steps.items()])
+
+
 def report(scores: Mapping[str, Any]) -> str:
-    found = {name: scores["captions"][key] for key, name in CAPTION_SCORES.items() if key in scores["captions"]}
+    captions, spreads, words = scores["captions"], scores["intervals"], scores["wording"]
+    found = {name: figure(captions[key], spreads.get(key)) for key, name in CAPTION_SCORES.items() if key in captions}
     if scores["relation_map"] is not None:
         found["Relation mAP"] = scores["relation_map"]
     parts = [table(list(found), [list(found.values())]), grounding_table(scores)]
+    parts.append(
+        f"Search: beam {scores['search']['beam']}, bonus {scores['search']['bonus']:g}. Captions have "
+        f"{words['length']:.1f} words, and references {words['reference_length']:.1f}. "
+        f"No reference mentions {words['unmentioned']:.1f}% of the things named."
+    )
     parts += [f"{CAPTION_SCORES[key]} is missing: {why}." for key, why in scores["missing"].items()]
     return "\n\n".join(parts)

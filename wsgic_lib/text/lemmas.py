@@ -1,6 +1,6 @@
 """Lemmas ("men" is "man"), and the scored class that a word belongs to."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 
 from lemminflect import getAllLemmas
@@ -17,3 +17,14 @@ def lemmas(word: str) -> tuple[str, ...]:
 
 def class_of(word: str, classes: Container[str]) -> str | None:
     return next((lemma for lemma in lemmas(word) if lemma in classes), None)
+
+
+def classes_of(words: Sequence[str], classes: Mapping[str, str]) -> list[str | None]:
+    """Each word's class. A name of two words, such as "hot dog", belongs to its last word alone."""
+    labels: list[str | None] = []
+    for before, word in zip(["", *words], words, strict=False):
+        name = next((pair for lemma in lemmas(word) if (pair := f"{before} {lemma}") in classes), None)
+        if name and labels:
+            labels[-1] = None
+        labels.append(classes.get(name or class_of(word, classes) or ""))
+    return labels

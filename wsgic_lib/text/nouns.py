@@ -4,8 +4,17 @@ from collections.abc import Sequence
 
 from wsgic_lib.text.lexicon import lookup
 from wsgic_lib.text.tagging import tag
+from wsgic_lib.text.tokens import Token, tokenize
 
 _JOINS = ("CONJ", "PUNCT")
+
+
+def things(text: str) -> list[tuple[int, Token]]:
+    """The tokens that get a box, each with its place in `words(text)`."""
+    tokens = tokenize(text)
+    marked = zip(tokens, can_name_thing([token.word for token in tokens]), strict=True)
+    read = [(token, is_thing) for token, is_thing in marked if token.is_word]
+    return [(t, token) for t, (token, is_thing) in enumerate(read) if is_thing]
 
 
 def can_name_thing(words: Sequence[str]) -> list[bool]:

@@ -93,7 +93,9 @@ def _is_verb(word: Entry, before: str, before_word: str, after: Entry, has_objec
         return word.form in ("ing", "ed") and usually and (after.tag != "NOUN" and (word.form == "ing" or not modifies))
     if before in ("CONJ", "PUNCT"):
         if word.form == "ing":
-            return has_object or (usually and (after.tag != "NOUN" or clause.last_form == "ing" or before_word != "and"))
+            return has_object or (
+                usually and (after.tag != "NOUN" or clause.last_form == "ing" or before_word != "and")
+            )
         if word.form == "ed":
             return usually and not modifies
         agrees = word.form == clause.last_form or (before == "PUNCT" and not clause.finite)
@@ -107,7 +109,9 @@ def _is_verb(word: Entry, before: str, before_word: str, after: Entry, has_objec
         return has_object or (usually and not (before == "ADJ" and after.tag == "NOUN"))
     if word.form == "ed":
         return not modifies
-    if after.tag in ("AUX", "OF") or (after.form == "s" and after.tag == "VERB" and word.form == "base" and not usually):
+    if after.tag in ("AUX", "OF") or (
+        after.form == "s" and after.tag == "VERB" and word.form == "base" and not usually
+    ):
         return False
     plural = lookup(before_word).plural
     subject_plural = plural if clause.plural is None else clause.plural

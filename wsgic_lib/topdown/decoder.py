@@ -42,18 +42,18 @@ class Decoder(nn.Module):
         self.looks = settings.grounding != "none"
         self.embed = nn.Embedding(words, self.width)  # W_e
         self.lstm = nn.LSTMCell(2 * self.width, self.width)
-        self.rgm = RGM(self.width, settings.heads, patches, recurrent=settings.grounding == "rgm")
+        self.rgm = RGM(self.width, settings.heads, patches, settings.grounding == "rgm", settings.attention_dropout)
         self.fusion = Fusion(self.width, settings.ffn_width)
         self.dropout = nn.Dropout(settings.dropout)
 
     def start(self, memory: Memory, captions: int) -> State:
-        """h, the LSTM's cell, c and s*: all zero before the first word."""
-        widths = (self.width, self.width, self.width, self.rgm.patches)
+        """s*, h, the LSTM's cell and c: all zero before the first word."""
+        widths = (self.rgm.patches, self.width, self.width, self.width)
         return tuple(torch.zeros(len(memory.mean), captions, n, device=memory.mean.device) for n in widths)
 
-    def forward(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, Tensor, State]:
-        """previous: (B, C) word ids. Returns c_t: (B, C, d), s*_t: (B, C, N), and the new state."""
-        h, cell, c, s_star = state
+    def forward(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, State]:
+        """previous: (B, C) word ids. Returns c_t: (B, C, d), and the new state, which starts with s*_t: (B, C, N)."""
+        s_star, h, cell, c = state
         x = torch.cat([memory.mean + self.dropout(c), self.dropout(self.embed(previous))], -1)
         h, cell = self.lstm(x.flatten(0, 1), (h.flatten(0, 1), cell.flatten(0, 1)))  # Eq. 8
         h, cell = h.view_as(c), cell.view_as(c)
@@ -61,5 +61,5 @@ class Decoder(nn.Module):
             c_g, s_star = self.rgm(h, s_star, memory.keys, memory.values)  # Eq. 3, 4 and 7
         else:  # Table VI's plain LSTM: the map is only read off, and nothing learns from it
             c_g, s_star = torch.zeros_like(h), attend(self.rgm.split(h), memory.keys)[..., -self.rgm.patches :].sum(1)
-        c = self.fusion(h, c_g)  # Eq. 6
-        return c, s_star, (h, cell, c, s_star)
+        c = self.fusion(self.dropout(h), c_g)  # Eq. 6
+        return c, (s_star, h, cell, c)

@@ -18,7 +18,9 @@ class RelationLayer(nn.Module):
         self.heads = heads
         self.norm = nn.LayerNorm(width)
         self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
-        self.ffn = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width))
+        self.ffn = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)
+        )
 
     def forward(self, z: Tensor, first_only: bool = False) -> Tensor:
         """z: (B, n, D). Returns (B, n, D), or just (B, 1, D)."""

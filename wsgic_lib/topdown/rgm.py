@@ -14,11 +14,12 @@ def attend(u: Tensor, keys: Tensor) -> Tensor:
 class RGM(nn.Module):
     """Where this word looks, given where the last one looked. With `recurrent=False` it is the paper's plain GM."""
 
-    def __init__(self, width: int, heads: int, patches: int, recurrent: bool = True) -> None:
+    def __init__(self, width: int, heads: int, patches: int, recurrent: bool = True, dropout: float = 0.0) -> None:
         super().__init__()
         self.heads, self.patches = heads, patches
         self.f = nn.Linear(patches, width) if recurrent else None
         self.query, self.key, self.value = (nn.Linear(width, width) for _ in range(3))
+        self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(dropout)
 
     def split(self, x: Tensor) -> Tensor:
         """(B, n, d) to (B, N_h, n, d_h), where d_h = d / N_h."""
@@ -31,7 +32,7 @@ class RGM(nn.Module):
     def forward(self, h: Tensor, previous_map: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         """h: (B, C, d). previous_map: (B, C, N). Returns c^g: (B, C, d) and the map s*: (B, C, N)."""
         u = h if self.f is None else h + self.f(previous_map)  # Eq. 4
-        s = attend(self.split(self.query(u)), keys)  # Eq. 3: (B, N_h, C, 2 + N)
-        c_g = (s @ values).transpose(1, 2).flatten(2)  # Eq. 7, the heads side by side
+        s = attend(self.split(self.query(self.norm(u))), keys)  # Eq. 3: (B, N_h, C, 2 + N)
+        c_g = (self.dropout(s) @ values).transpose(1, 2).flatten(2)  # Eq. 7, the heads side by side
         s_star = s[..., -self.patches :].sum(dim=1)  # δ drops [REL] and [CLS]; the heads are summed
         return c_g, s_star

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from wsgic_lib.settings import Settings
+from wsgic_lib.settings import Settings, Share
 
 
 class TopDownSettings(Settings):
@@ -19,11 +19,13 @@ class TopDownSettings(Settings):
     # Sizes
     width: PositiveInt = 512  # d
     ffn_width: PositiveInt = 2048
+    relations: PositiveInt = 72  # N_c
     relation_heads: PositiveInt = 12
     transformer_layers: PositiveInt = 3
-    dropout: float = Field(0.5, ge=0, lt=1)
-    feature_dropout: float = Field(0.0, ge=0, lt=1)
-    rho: float = Field(0.05, gt=0, lt=1)  # ρ, Eq. 5
+    dropout: Share = 0.5
+    attention_dropout: Share = 0.1  # of the weights that Eq. 7 reads the photo with
+    feature_dropout: Share = 0.0  # of the backbone's output
+    rho: float = Field(default=0.05, gt=0, lt=1)  # ρ, Eq. 5
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -34,7 +34,7 @@ class TransformerDecoder(nn.Module):
         super().__init__()
         self.width = settings.width
         self.embed = nn.Embedding(words, self.width)
-        self.rgm = RGM(self.width, settings.heads, patches, recurrent=settings.grounding == "rgm")
+        self.rgm = RGM(self.width, settings.heads, patches, settings.grounding == "rgm", settings.attention_dropout)
         self.layers = nn.ModuleList(Layer(settings) for _ in range(settings.transformer_layers))
         self.dropout = nn.Dropout(settings.dropout)
 
@@ -44,7 +44,7 @@ class TransformerDecoder(nn.Module):
         shape = (len(memory.mean), captions)
         return zeros(*shape, self.rgm.patches), *(zeros(*shape, 0, self.width) for _ in self.layers)
 
-    def forward(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, Tensor, State]:
+    def forward(self, memory: Memory, state: State, previous: Tensor) -> tuple[Tensor, State]:
         previous_map, *pasts = state
         i = torch.arange(self.width, device=previous.device)
         position = torch.sin(pasts[0].shape[2] / 10000 ** (2 * (i // 2) / self.width) + i % 2 * torch.pi / 2)
@@ -52,4 +52,4 @@ class TransformerDecoder(nn.Module):
         for n, layer in enumerate(self.layers):
             pasts[n] = torch.cat([pasts[n], x.unsqueeze(2)], 2)
             x, s_star = layer(pasts[n], self.rgm, previous_map, memory)
-        return x, s_star, (s_star, *pasts)
+        return x, (s_star, *pasts)

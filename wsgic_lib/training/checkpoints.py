@@ -55,5 +55,7 @@ def restore_checkpoint(folder: Path, network: nn.Module, optimizer: Optimizer) -
         raise InputError(f"{folder / CHECKPOINT}: not a checkpoint of this run") from None
     names = {parameter: name for name, parameter in network.named_parameters()}
     order = [names[parameter] for group in optimizer.param_groups for parameter in group["params"]]
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": {i: stored[n] for i, n in enumerate(order) if stored[n]}})
+    optimizer.load_state_dict(
+        optimizer.state_dict() | {"state": {i: stored[n] for i, n in enumerate(order) if stored[n]}}
+    )
     return history

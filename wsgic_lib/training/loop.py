@@ -1,4 +1,4 @@
-"""The one training loop. It reads `Record`s only, so neither training nor validation can see a box."""
+"""The one training loop. It reads a `Corpus` only, so neither training nor validation can see a box."""
 
 import math
 import sys
@@ -11,37 +11,40 @@ from typing import Any
 import torch
 from tqdm.auto import tqdm
 
-from wsgic_lib.captioner import MAX_WORDS, Captioner
-from wsgic_lib.data.cache import cached_features
-from wsgic_lib.data.datasets import open_dataset
-from wsgic_lib.data.records import Dataset, Record
+from wsgic_lib.aligned.settings import AlignedSettings
+from wsgic_lib.captioner import Captioner
+from wsgic_lib.data.datasets import Source, open_dataset
+from wsgic_lib.data.records import Corpus, Dataset
 from wsgic_lib.device import autocast, default_device
 from wsgic_lib.errors import InputError
 from wsgic_lib.metrics.captions import cider
 from wsgic_lib.models import build, load, save_weights
-from wsgic_lib.search import greedy
-from wsgic_lib.text.tokens import join
 from wsgic_lib.training import runs
 from wsgic_lib.training.batches import Examples
 from wsgic_lib.training.checkpoints import restore_checkpoint, save_checkpoint
-from wsgic_lib.training.recipe import load_recipe
+from wsgic_lib.training.recipe import Recipe, load_recipe
 
 
 def train(
     recipe: str | Path,
-    data: str | Path | Dataset,
+    data: Source | list[Source] | tuple[Source, ...],
     out: str | Path,
     settings: Mapping[str, Any] | None = None,
     device: str | torch.device | None = None,
     progress: bool = True,
 ) -> Captioner:
-    """Trains into the folder `out`, or resumes the run that is there. `settings` changes the recipe."""
-    plan, dataset, out = load_recipe(recipe, settings), open_dataset(data), Path(out).expanduser()
-    training_records, validation_records = dataset.records("train"), dataset.records("val")
+    """Trains into the folder `out`, or resumes the run that is there. `settings` changes the recipe.
+
+    Given a list of data sets, it trains on all of them and validates on the first.
+    """
+    plan, out = load_recipe(recipe, settings), Path(out).expanduser()
+    datasets = [open_dataset(source) for source in (data if isinstance(data, list | tuple) else [data])]
+    corpus, held_out = _corpora(datasets, plan)
     with runs.claim(out):
-        config = runs.configure(out, plan, training_records)
+        config = runs.configure(out, plan, corpus)
         model = build(config, torch.device(device) if device else default_device())
-        training, validation = (_examples(model, r, progress) for r in (training_records, validation_records))
+        training, validation = model.examples(corpus, progress), model.examples(held_out, progress)
+        model.prepare_training(training)
         config.write(out)
         optimizer = _optimizer(model)
         history = restore_checkpoint(out, model.network, optimizer)
@@ -59,9 +62,14 @@ def train(
                 tqdm.write("  ".join(f"{name} {value:.4g}" for name, value in history[-1].items()), sys.stderr)
 
 
-def _examples(model: Captioner, records: list[Record], progress: bool) -> Examples:
-    features = cached_features(model.backbone, [record.image for record in records], progress)
-    return Examples(records, features, model.vocabulary, model.relations, model.recipe.max_words)
+def _corpora(datasets: list[Dataset], recipe: Recipe) -> tuple[Corpus, Corpus]:
+    """For training, and for validation."""
+    if not datasets:
+        raise InputError("there is no data set to train on")
+    records = [record for dataset in datasets for record in dataset.records("train")]
+    imagines = isinstance(recipe.model, AlignedSettings) and recipe.model.imagined > 0
+    texts = [captions for dataset in datasets if imagines for captions in dataset.captions_without_photos()]
+    return Corpus(records, texts), Corpus(datasets[0].records("val"))
 
 
 def _optimizer(model: Captioner) -> torch.optim.Optimizer:
@@ -85,7 +93,7 @@ def _train_epoch(
     rows = []
     with torch.random.fork_rng(devices=[model.device] if model.device.type == "cuda" else []):
         torch.manual_seed(recipe.seed * 100_003 + epoch)  # a resumed run shuffles and drops out as an unbroken one
-        batches = torch.randperm(len(examples)).split(recipe.batch_photos)
+        batches = examples.shuffled(recipe.batch_photos)
         for step, photos in enumerate(tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not progress)):
             done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
             for group in optimizer.param_groups:
@@ -103,15 +111,14 @@ def _train_epoch(
 
 @torch.no_grad()
 def _validate(model: Captioner, examples: Examples) -> dict[str, float]:
-    network = model.network.eval()
+    network, greedy = model.network.eval(), model.with_search(beam=1, bonus=0)
     rows, captions = [], []
     for photos in torch.arange(len(examples)).split(50):
         batch = examples.batch(photos, model.device)
         with autocast(model.device):
             rows += [{f"val_{name}": loss.item() for name, loss in network.losses(batch).items()}] * len(photos)
-            written = greedy(network, network.encode(batch.features), MAX_WORDS)
-        captions += [join(model.vocabulary.decode(ids)) for ids in written.words.tolist()]
-    score = cider(captions, [record.captions for record in examples.records])
+            captions += greedy.write(batch.features)
+    score = cider(captions, examples.captions)
     return _means(rows) | ({} if score is None else {"val_cider": score})
 
 

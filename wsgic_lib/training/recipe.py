@@ -2,33 +2,55 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
+from wsgic_lib.aligned.settings import AlignedSettings
 from wsgic_lib.backbone import BackboneSettings
 from wsgic_lib.catalogue import recipe_file
 from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.files import read_text
+from wsgic_lib.search import Search
 from wsgic_lib.settings import Settings
 from wsgic_lib.topdown.settings import TopDownSettings
 
 
 class Recipe(Settings):
     backbone: BackboneSettings = BackboneSettings()
-    model: TopDownSettings = TopDownSettings()
+    model: Annotated[TopDownSettings | AlignedSettings, Field(discriminator="family")] = TopDownSettings()
+    search: Search = Search()  # the model's default; training and validation do not depend on it
     seed: NonNegativeInt = 0
     # Text
     min_count: PositiveInt = 5  # rarer words become <unk>
     max_words: PositiveInt = 16  # longer captions are cut, for training only
-    relations: PositiveInt = 72  # N_c
     # AdamW. The rate climbs for the first twentieth of the steps, then falls to zero along a cosine.
     epochs: PositiveInt = 20
     batch_photos: PositiveInt = 10  # each with all of its captions
     learning_rate: PositiveFloat = 5e-4
     weight_decay: NonNegativeFloat = 0.0
     max_gradient_norm: PositiveFloat = 5.0
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _top_down_by_default(cls, model: Any) -> Any:
+        return {"family": "top-down"} | model if isinstance(model, dict) else model
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.search.bonus and self.model.family != "aligned":
+            raise ValueError(f"only an aligned model has a bonus, and this one is {self.model.family}")
+        return self
 
 
 def load_recipe(name: str | Path, settings: Mapping[str, Any] | None = None) -> Recipe:

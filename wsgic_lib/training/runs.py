@@ -2,19 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from wsgic_lib.config import CONFIG, WEIGHTS, Config
 from wsgic_lib.data.cache import file_key
-from wsgic_lib.data.records import Record
+from wsgic_lib.data.records import Corpus
 from wsgic_lib.errors import InputError
 from wsgic_lib.files import atomic, read_text
-from wsgic_lib.models import CONFIG, WEIGHTS, Config
-from wsgic_lib.text.relations import RelationLabels
+from wsgic_lib.models import FAMILIES
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import Vocabulary
 from wsgic_lib.training.checkpoints import CHECKPOINT, History
@@ -37,11 +37,11 @@ def claim(folder: Path) -> Iterator[None]:
         yield
 
 
-def configure(folder: Path, recipe: Recipe, records: Sequence[Record]) -> Config:
+def configure(folder: Path, recipe: Recipe, corpus: Corpus) -> Config:
     """The run's config: the one in `folder` if it is this same run, or else a new one. Nothing is overwritten."""
-    digest = hashlib.sha256()
-    for record in records:
-        digest.update(file_key(record.image) + json.dumps(record.captions).encode())
+    digest = hashlib.sha256(json.dumps(corpus.captions).encode())
+    for record in corpus.records:
+        digest.update(file_key(record.image))
     started = [name for name in (CHECKPOINT, WEIGHTS, HISTORY) if (folder / name).exists()]
     if (folder / CONFIG).exists():
         old = Config.read(folder)
@@ -53,11 +53,11 @@ def configure(folder: Path, recipe: Recipe, records: Sequence[Record]) -> Config
         raise InputError(f"{folder}: holds {started[0]} but no run that can be resumed; choose another folder")
     if (folder / CONFIG).exists():
         return old
-    vocabulary = Vocabulary.build((words(text) for record in records for text in record.captions), recipe.min_count)
+    vocabulary = Vocabulary.build((words(text) for photo in corpus.captions for text in photo), recipe.min_count)
     if not vocabulary.words:
         raise InputError(f"no word occurs {recipe.min_count} times in the training captions: lower min_count")
-    relations = RelationLabels.select((record.captions for record in records), recipe.relations)
-    return Config(recipe=recipe, data=digest.hexdigest(), relations=tuple(relations.counts), vocabulary=vocabulary.words)
+    labels = FAMILIES[recipe.model.family].labels(recipe, corpus, vocabulary)
+    return Config(recipe=recipe, data=digest.hexdigest(), vocabulary=vocabulary.words, labels=tuple(labels))
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iterator[str]:

@@ -12,7 +12,7 @@ Arrow = tuple[str, str, str]  # from, to, label
 
 def diagram(nodes: dict[str, Node], arrows: list[Arrow]) -> Figure:
     """Coordinates are in inches."""
-    width, height = (max(node[axis] for node in nodes.values()) for axis in (0, 1))
+    width, height = max(x for x, *_ in nodes.values()), max(y for _, y, *_ in nodes.values())
     figure = Figure(figsize=(width + 1.2, height + 1.1))
     ax = figure.add_axes((0, 0, 1, 1), xlim=(-0.6, width + 0.6), ylim=(-0.7, height + 0.4))
     ax.set_axis_off()
@@ -29,6 +29,10 @@ def diagram(nodes: dict[str, Node], arrows: list[Arrow]) -> Figure:
     return figure
 
 
+def _unlabelled(paths: list[str]) -> list[Arrow]:
+    return [(start, end, "") for start, end in map(str.split, paths)]
+
+
 def overview() -> Figure:
     nodes = {
         "photo": (0, 0.6, "data", "photo"),
@@ -41,7 +45,25 @@ def overview() -> Figure:
         "box": (7.6, 0, "data", "box"),
     }
     paths = ["photo backbone", "captioner word", "captioner map", "word loss", "map cut", "cut box"]
-    return diagram(nodes, [("backbone", "captioner", "patches"), *((*p.split(), "") for p in paths)])  # type: ignore[list-item]
+    return diagram(nodes, [("backbone", "captioner", "patches"), *_unlabelled(paths)])
+
+
+def aligned() -> Figure:
+    nodes = {
+        "photo": (0, 1.3, "data", "photo"),
+        "see": (1.4, 1.3, "frozen", "CLIP and\nDINOv2"),
+        "writer": (3.4, 2.4, "learned", "writer"),
+        "search": (5.2, 2.4, "rule", "beam search,\nnoun bonus"),
+        "text": (7.2, 2.4, "data", "caption"),
+        "tower": (7.2, 1.3, "frozen", "CLIP's\ntext tower"),
+        "votes": (4.3, 1.3, "learned", "CLIP's vote +\nthe aligner's"),
+        "smooth": (4.3, 0, "rule", "smooth along\nDINOv2"),
+        "cut": (6.0, 0, "rule", "threshold"),
+        "box": (7.2, 0, "data", "box"),
+    }
+    arrows = [("see", "writer", ""), ("see", "votes", "patches"), ("text", "tower", ""), ("tower", "votes", "a phrase")]
+    paths = ["photo see", "writer search", "search text", "votes smooth", "smooth cut", "cut box"]
+    return diagram(nodes, arrows + _unlabelled(paths))
 
 
 def decoder_step() -> Figure:

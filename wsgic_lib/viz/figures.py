@@ -11,16 +11,19 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
+from wsgic_lib.data.photos import open_photo
 from wsgic_lib.data.samples import credit
 from wsgic_lib.grounding.boxes import Box, Size
-from wsgic_lib.grounding.maps import FRAME, map_to_box, upsample
+from wsgic_lib.grounding.maps import FRAME, brightness, upsample
 from wsgic_lib.result import GroundedCaption, Word
+from wsgic_lib.text.tokens import words
+from wsgic_lib.topdown.captioner import TopDownCaptioner
 from wsgic_lib.viz.colours import word_colour
 
 
-def panels(number: int, columns: int, inches: float = 2.2) -> tuple[Figure, list[Axes]]:
+def panels(number: int, columns: int, inches: float = 2.2, shape: float = 1.0) -> tuple[Figure, list[Axes]]:
     rows = -(-number // columns)
-    figure = Figure(figsize=(inches * columns, (inches + 0.3) * rows), layout="constrained")
+    figure = Figure(figsize=(inches * columns, inches * shape * rows + 0.5), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False).flat)
     for ax in axes:
         ax.set_axis_off()
@@ -43,8 +46,8 @@ def draw_box(ax: Axes, box: Box, colour: str, label: str = "") -> None:
         ax.annotate(label, (x1, y1), (2, -2 - below), textcoords="offset points", va="top", bbox=tag, parse_math=False)
 
 
-def _credit(figure: Figure, result: GroundedCaption) -> None:
-    if result.image and (line := credit(result.image)):
+def _credit(figure: Figure, photo: str | Path | None) -> None:
+    if photo and (line := credit(photo)):
         figure.supxlabel(line, fontsize=7, parse_math=False)
 
 
@@ -55,7 +58,7 @@ def boxes_figure(result: GroundedCaption) -> Figure:
     draw_image(ax, result.preview, (result.width, result.height), textwrap.fill(result.text, 80))
     for n, word in enumerate(result.words):
         draw_box(ax, word.box, word_colour(n), word.word)
-    _credit(figure, result)
+    _credit(figure, result.image)
     return figure
 
 
@@ -69,28 +72,49 @@ def save_drawing(result: GroundedCaption, folder: Path) -> Path:
     return path
 
 
-def maps_figure(photo: Image.Image, rows: Mapping[str, np.ndarray], words: Sequence[str]) -> Figure:
-    """A row for each name, and a column for each word. `rows` holds maps of shape (words, rows, columns)."""
-    figure, axes = panels(len(rows) * len(words), len(words), inches=min(2.2, 9 / len(words)))
+def maps_figure(
+    photo: str | Path, rows: Mapping[str, Sequence[np.ndarray]], titles: Sequence[str], rho: float = 0.6
+) -> Figure:
+    """The photo lit by each map: a row for each name, and a column for each title."""
+    image, columns = open_photo(photo), len(titles)
+    image.thumbnail((256, 256))
+    figure, axes = panels(len(rows) * columns, columns, inches=min(2.4, 9 / columns), shape=image.height / image.width)
     for r, (name, grids) in enumerate(rows.items()):
-        for ax, word, grid in zip(axes[r * len(words) :], words, grids, strict=False):
-            draw_image(ax, np.asarray(photo) / 255 * _light(grid, photo.size), photo.size, "" if r else word)
-        axes[r * len(words)].text(-0.05, 0.5, name, transform=axes[r * len(words)].transAxes, ha="right", va="center")
+        for ax, title, grid in zip(axes[r * columns :], titles, grids, strict=False):
+            light = 0.12 + 0.88 * brightness(grid, image.size, rho)[..., None]
+            draw_image(ax, np.asarray(image) / 255 * light, image.size, "" if r else title)
+        axes[r * columns].text(-0.05, 0.5, name, transform=axes[r * columns].transAxes, ha="right", va="center")
+    _credit(figure, photo)
     return figure
 
 
-def _light(grid: np.ndarray, size: Size) -> np.ndarray:
-    return 0.15 + 0.85 * np.sqrt(upsample(grid, size))[..., None]
+def reading_figure(models: Mapping[str, TopDownCaptioner], photo: str | Path, text: str) -> Figure:
+    """Where each top-down model looks for every word of a caption."""
+    read = {name: m.read(m.backbone([m.prepare(photo).pixels]), [[text]]) for name, m in models.items()}
+    return maps_figure(photo, {name: maps[0, 0] for name, (_, maps) in read.items()}, words(text), rho=0.05)
 
 
-def threshold_figure(result: GroundedCaption, word: Word, rho: float) -> Figure:
-    """Eq. 2 and 5 as four pictures: the patches' weights, the map, the mask at ρ, and the box."""
-    figure, axes = panels(4, 4)
+def threshold_figure(result: GroundedCaption, word: Word) -> Figure:
+    """From a map to a box in four pictures."""
     size, m = word.photo_size, upsample(word.grid, FRAME)
-    draw_image(axes[0], word.grid, size, f'weights for "{word.word}"', cmap="magma")
+    figure, axes = panels(4, 4, shape=size[1] / size[0])
+    draw_image(axes[0], word.grid, size, f'patches, for "{word.word}"', cmap="magma", interpolation="nearest")
     draw_image(axes[1], m, size, "map", cmap="magma")
-    draw_image(axes[2], m > rho, size, f"mask, ρ = {rho:g}", cmap="gray", vmin=0, vmax=1)
+    draw_image(axes[2], m > word.threshold, size, f"mask, ρ = {word.threshold:.2f}", cmap="gray", vmin=0, vmax=1)
     draw_image(axes[3], result.preview, size, "box")
-    draw_box(axes[3], map_to_box(word.grid, size, rho), word_colour(0))
-    _credit(figure, result)
+    draw_box(axes[3], word.box, word_colour(1))
+    _credit(figure, result.image)
+    return figure
+
+
+def curve_figure(curve: Mapping[str, Mapping[str, float]], default: float) -> Figure:
+    """CIDEr against F1_all, with a point for each bonus."""
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    ax = figure.add_subplot(xlabel="F1_all", ylabel="CIDEr")
+    ax.plot(*([point[key] for point in curve.values()] for key in ("f1_all", "cider")), "o-", color=word_colour(1))
+    for bonus, point in curve.items():
+        label = f"λ = {bonus}" + " (default)" * (float(bonus) == default)
+        ax.annotate(label, (point["f1_all"], point["cider"]), (5, 5), textcoords="offset points", fontsize=9)
+    ax.margins(0.15)
+    ax.spines[["top", "right"]].set_visible(False)
     return figure

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from wsgic_lib.data.samples import credit
-from wsgic_lib.grounding.maps import upsample
+from wsgic_lib.grounding.maps import brightness
 from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.viz.colours import word_colour
 
@@ -26,7 +26,7 @@ def _data_url(image: Image.Image, format: str) -> str:
 def _layer(n: int, word: Word) -> str:
     """A veil that is clear where the word's map is high, and the box."""
     veil = np.zeros((56, 56, 2), np.uint8)
-    veil[..., 1] = 215 * (1 - np.sqrt(upsample(word.grid, (56, 56))))
+    veil[..., 1] = 215 * (1 - brightness(word.grid, (56, 56), word.threshold))
     (x1, y1, x2, y2), (width, height) = word.box, word.photo_size
     place = f"left:{x1 / width:.2%};top:{y1 / height:.2%};width:{(x2 - x1 + 1) / width:.2%};"
     place += f"height:{(y2 - y1 + 1) / height:.2%};--colour:{word_colour(n)}"

@@ -11,6 +11,7 @@ model:
   relation_layers: 1
   relation_heads: 4
   dropout: 0.0
+  attention_dropout: 0.0
 epochs: 12
 batch_photos: 20
 learning_rate: 0.004

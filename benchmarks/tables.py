@@ -1,0 +1,100 @@
+"""Rewrites the figures in the Markdown pages from `data/results/`, so that each is typed nowhere.
+
+A page asks for the output of `def scenes()` with the lines `<!-- results: scenes -->` and `<!-- end -->`.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from wsgic_lib.book import recorded
+from wsgic_lib.metrics.report import figure, ladder_table, report, table
+
+ROOT = Path(__file__).parent.parent
+_BLOCK = re.compile(r"(<!-- results: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def _method(results: dict[str, Any]) -> str:
+    facts = [f"`{results['command']}`"]
+    facts += [f"{results['split']} split, {results['photos']:,} photos"] if "split" in results else []
+    facts += [f"seed {results['seed']}"] if "seed" in results else []
+    return f"Measured by {'; '.join(facts)}; {results['hardware']}."
+
+
+def headline() -> str:
+    rows = []
+    for name, label in {
+        "aligned": "`aligned`",
+        "aligned-greedy": "`aligned`, plain greedy",
+        "top-down": "`top-down`",
+    }.items():
+        results = recorded(f"{name}-flickr8k-entities-test")
+        own, whole = (results["grounding"][boxes] for boxes in ("model", "whole_image"))
+        found = [
+            figure((own | results["captions"])[key], results["intervals"][key]) for key in ("cider", "f1_all", "f1_loc")
+        ]
+        rows.append([label, *found, f"{whole['f1_all']:.1f} / {whole['f1_loc']:.1f}"])
+    return table(["Model", "CIDEr", "F1_all", "F1_loc", "Whole-image boxes"], rows)
+
+
+def presence() -> str:
+    return f"AUC: {recorded('aligned-coco-1k-test')['auc']:.3f}."
+
+
+def quality() -> str:
+    labels = json.loads((ROOT / "data" / "caption_quality.json").read_text())["labels"]
+    return f"{sum(not entry['fault'] for entry in labels)} of {len(labels)} are grammatical and repeat nothing."
+
+
+def ladder() -> str:
+    results = recorded("ladder")
+    return f"{ladder_table(results['ladder'])}\n\n{ladder_table(results['curve'], 'Bonus λ')}\n\n{_method(results)}"
+
+
+def scores(name: str) -> str:
+    return f"{report(recorded(name))}\n\n{_method(recorded(name))}"
+
+
+def scenes() -> str:
+    results = recorded("scenes")
+    row = [results["seconds"], results["grounding"]["model"]["phrase_accuracy"], results["best_fixed_box"]]
+    header = ["Seconds, from nothing to a model", "Boxes right", "The best fixed box"]
+    return f"{table(header, [row])}\n\n{_method(results)}"
+
+
+def relation_labels() -> str:
+    results = recorded("relation-labels")
+    columns = {"precision": "Precision", "recall": "Recall", "f1": "F1", "coverage": "Training photos with a label"}
+    return f"{table(list(columns.values()), [[results[key] for key in columns]])}\n\n{_method(results)}"
+
+
+def memory() -> str:
+    results = recorded("memory")
+    return f"{table(['Job', 'Peak (GB)'], list(results['gigabytes'].items()))}\n\n{_method(results)}"
+
+
+def speed() -> str:
+    results = recorded("speed")
+    rates, seconds = results["photos_a_second"], results["process_seconds"]
+    rows = [[name, rate, rate / rates["Faster R-CNN"], rate / rates["DETR"]] for name, rate in rates.items()]
+    batches = table(["In a batch", "Photos a second", "× Faster R-CNN", "× DETR"], rows)
+    rows = [[name, taken, taken / seconds["import torch"]] for name, taken in seconds.items()]
+    return f"{batches}\n\n{table(['Whole process', 'Seconds', '× import torch'], rows)}\n\n{_method(results)}"
+
+
+def refresh(text: str) -> str:
+    def block(match: re.Match[str]) -> str:
+        name, *arguments = match[2].split()
+        return f"{match[1]}\n{globals()[name](*arguments)}\n\n{match[3]}"
+
+    return _BLOCK.sub(block, text)
+
+
+def pages() -> list[Path]:
+    return [ROOT / "README.md", *ROOT.glob("book/**/*.md"), *ROOT.glob("wsgic_lib/pretrained/*/README.md")]
+
+
+if __name__ == "__main__":
+    for page in pages():
+        page.write_text(refresh(page.read_text(encoding="utf-8")), encoding="utf-8")

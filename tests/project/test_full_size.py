@@ -1,0 +1,33 @@
+"""The recorded results, measured again."""
+
+import pytest
+
+import wsgic_lib as wsgic
+from benchmarks import memory, scenes
+from wsgic_lib.book import recorded
+
+pytestmark = pytest.mark.slow
+
+
+def test_scenes_teach_grounding_from_scratch(tmp_path):
+    results = scenes.measure(str(tmp_path))
+    assert results["grounding"]["model"]["phrase_accuracy"] >= max(80, 2 * results["best_fixed_box"])
+
+
+@pytest.mark.shared
+@pytest.mark.parametrize("name", ["top-down", "aligned"])
+def test_a_shipped_model_scores_as_recorded_and_beats_the_trivial_boxes(flickr8k, name):
+    found = wsgic.evaluate(wsgic.load(name), flickr8k, meteor=False)
+    expected = recorded(f"{name}-flickr8k-entities-test")
+    # The tolerance is for machines that run the backbone in another precision.
+    assert found["captions"]["cider"] == pytest.approx(expected["captions"]["cider"], abs=1.5)
+    for score in ("f1_all", "f1_loc"):
+        own, *trivial = (found["grounding"][boxes][score] for boxes in ("model", "whole_image", "central"))
+        assert own == pytest.approx(expected["grounding"]["model"][score], rel=0.08)
+        assert own > max(trivial)
+
+
+@pytest.mark.shared
+def test_training_memory_does_not_grow_with_the_photos(flickr8k):
+    few, many = (memory.training_peak(flickr8k.folder, photos) for photos in (600, 6000))
+    assert many < min(4, few + 0.5)

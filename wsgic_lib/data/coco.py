@@ -1,0 +1,185 @@
+"""COCO (Lin et al., 2014), in its own JSON.
+
+Captions come from `annotations/captions_<part>.json`, and photos from `<part>/`. Boxes come from
+`annotations/instances_<part>.json`, which only `references` and `classes` open.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, NamedTuple, TypeVar
+
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
+
+from wsgic_lib.data.records import Mention, Record, Reference, ReferenceCaption
+from wsgic_lib.data.splits import SPLITS, check_split, read_ids
+from wsgic_lib.errors import InputError, first_problem
+from wsgic_lib.files import read_text
+from wsgic_lib.grounding.boxes import Box, Size, union
+from wsgic_lib.text.lemmas import classes_of
+from wsgic_lib.text.tokens import tokenize
+
+_Length = Annotated[FiniteFloat, Field(ge=0)]
+
+
+class _Image(BaseModel):
+    id: int | str
+    file_name: str
+    width: PositiveInt
+    height: PositiveInt
+
+
+class _Caption(BaseModel):
+    image_id: int | str
+    caption: str
+
+
+class _Captions(BaseModel):
+    images: list[_Image]
+    annotations: list[_Caption]
+
+
+class _Instance(BaseModel):
+    image_id: int | str
+    category_id: int
+    bbox: tuple[FiniteFloat, FiniteFloat, _Length, _Length]  # x, y, width, height; a crowd has one too
+
+
+class _Category(BaseModel):
+    id: int
+    name: str
+
+
+class _Instances(BaseModel):
+    annotations: list[_Instance]
+    categories: list[_Category]
+
+
+class _Photo(NamedTuple):
+    part: str  # such as "val2017"
+    path: Path
+    size: Size
+    captions: tuple[str, ...]
+
+
+File = TypeVar("File", _Captions, _Instances)
+
+
+def _read(path: Path, shape: type[File]) -> File:
+    try:
+        return shape.model_validate_json(read_text(path))
+    except ValidationError as error:
+        raise InputError(f"{path}: not COCO's JSON ({first_problem(error)})") from None
+
+
+def caption_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("annotations/captions_*.json"))
+
+
+class Coco:
+    """With `train.txt`, `val.txt` or `test.txt`, those lists are the splits. Without any, COCO's own parts are."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._instances: dict[str, _Instances] = {}
+
+    def ids(self, split: str) -> list[str]:
+        check_split(split)
+        if any((self.folder / f"{name}.txt").exists() for name in SPLITS):
+            ids = read_ids(self.folder, split, lambda name: Path(name).stem.rpartition("_")[2].lstrip("0") or "0")
+            if missing := [id for id in ids if id not in self._photos]:
+                raise InputError(f"{self.folder}: id {missing[0]!r} of {split}.txt has no captions in annotations/")
+            return ids
+        if ids := [id for id, photo in self._photos.items() if photo.part.startswith(split)]:
+            return ids
+        parts = ", ".join(dict.fromkeys(photo.part for photo in self._photos.values()))
+        raise InputError(
+            f"{self.folder}: has no {split} split: there is no {split}.txt, and its captions are for {parts}"
+        )
+
+    def captions(self, id: str) -> tuple[str, ...]:
+        return self._photos[id].captions
+
+    def records(self, split: str) -> list[Record]:
+        records = [Record(id, self._photos[id].path, self.captions(id)) for id in self.ids(split)]
+        if missing := [record.image for record in records if not record.image.is_file()]:
+            raise InputError(f"{missing[0]}: no such photo; {len(missing)} of the {split} split's are missing")
+        return records
+
+    def captions_without_photos(self) -> list[tuple[str, ...]]:
+        """From `captions_without_photos.tsv`, whose lines are an id, a tab and a caption."""
+        path, groups = self.folder / "captions_without_photos.tsv", defaultdict(list)
+        for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
+            id, _, caption = line.partition("\t")
+            if line.strip() and not caption.strip():
+                raise InputError(f"{path}: line {number} is not an id, a tab and a caption")
+            if id.strip().isdecimal():  # not an empty line or a title row
+                groups[str(int(id))].append(caption.strip())
+        return [tuple(captions) for id, captions in groups.items() if id not in self._photos]
+
+    def classes(self) -> dict[str, str]:
+        """The categories' names, and the further words of `coco_class_name.txt`: a line a class, its name first."""
+        path = self.folder / "coco_class_name.txt"
+        lines = read_text(path).lower().splitlines() if path.exists() else []
+        lists = [[word.strip() for word in line.split(",") if word.strip()] for line in lines]
+        part = max(
+            photo.part for photo in self._photos.values()
+        )  # all have the same categories, and val is the small one
+        names = {category.name.lower() for category in self._instances_of(part).categories}
+        found = {word: words[0] for words in reversed(lists) if words and words[0] in names for word in words}
+        return found | {name: name for name in sorted(names)}
+
+    def references(self, split: str) -> list[Reference]:
+        """COCO does not say which instance a word means. Any one is right, as is a crowd, or their union."""
+        ids, classes = self.ids(split), self.classes()
+        boxes = self.instances(split)
+        references = []
+        for id in ids:
+            captions = []
+            for caption in self.captions(id):
+                tokens = tokenize(caption)
+                labels = classes_of([token.word for token in tokens], classes)
+                mentions = [
+                    Mention(index, label, union(boxes[id][label]), tuple(boxes[id][label]))
+                    for index, label in enumerate(labels)
+                    if label and label in boxes[id]
+                ]
+                captions.append(ReferenceCaption(tuple(token.word for token in tokens), tuple(mentions)))
+            references.append(Reference(id, self._photos[id].size, tuple(captions)))
+        return references
+
+    def instances(self, split: str) -> dict[str, dict[str, list[Box]]]:
+        """For each photo and class, its boxes, named in a caption or not."""
+        boxes: dict[str, dict[str, list[Box]]] = {id: {} for id in self.ids(split)}
+        for part in sorted({self._photos[id].part for id in boxes}):
+            names = {category.id: category.name.lower() for category in self._instances_of(part).categories}
+            for thing in self._instances_of(part).annotations:
+                if thing.category_id not in names:
+                    raise InputError(f"{self.folder}: instances_{part}.json has no category {thing.category_id}")
+                if (found := boxes.get(str(thing.image_id))) is not None:
+                    x, y, width, height = thing.bbox
+                    box = (x, y, x + max(width - 1, 0), y + max(height - 1, 0))
+                    found.setdefault(names[thing.category_id], []).append(box)
+        return boxes
+
+    def _instances_of(self, part: str) -> _Instances:
+        if part not in self._instances:
+            self._instances[part] = _read(self.folder / "annotations" / f"instances_{part}.json", _Instances)
+        return self._instances[part]
+
+    @cached_property
+    def _photos(self) -> dict[str, _Photo]:
+        """Those that have a caption."""
+        photos = {}
+        for path in caption_files(self.folder):
+            part, content, captions = path.stem.removeprefix("captions_"), _read(path, _Captions), defaultdict(list)
+            for entry in content.annotations:
+                if entry.caption.strip():
+                    captions[str(entry.image_id)].append(" ".join(token.typed for token in tokenize(entry.caption)))
+            for image in content.images:
+                if texts := tuple(captions[str(image.id)]):
+                    file = self.folder / part / Path(image.file_name).name
+                    photos[str(image.id)] = _Photo(part, file, (image.width, image.height), texts)
+        if not photos:
+            raise InputError(f"{self.folder}: no photo in annotations/ has a caption")
+        return photos

@@ -1,0 +1,70 @@
+"""The top-down model as a whole: what it learns from, and how its attention becomes boxes."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from wsgic_lib.backbone import Backbone
+from wsgic_lib.captioner import Captioner
+from wsgic_lib.config import Config
+from wsgic_lib.data.cache import cached_features
+from wsgic_lib.data.records import Corpus
+from wsgic_lib.grounding.boxes import Size
+from wsgic_lib.grounding.maps import map_to_box
+from wsgic_lib.result import Word
+from wsgic_lib.text.nouns import things
+from wsgic_lib.text.relations import RelationLabels, multi_hot
+from wsgic_lib.text.tokens import words
+from wsgic_lib.text.vocabulary import UNKNOWN, Vocabulary
+from wsgic_lib.topdown.model import TopDown
+from wsgic_lib.topdown.settings import TopDownSettings
+from wsgic_lib.training.batches import Examples, pad_captions
+from wsgic_lib.training.recipe import Recipe
+
+
+class TopDownCaptioner(Captioner):
+    network: TopDown
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.settings = TopDownSettings.model_validate(self.recipe.model)
+        self.backbone = Backbone(self.recipe.backbone)
+        sizes = self.backbone.width, self.backbone.patches, len(self.vocabulary), len(config.labels)
+        self.network = TopDown(self.settings, *sizes)
+
+    @staticmethod
+    def labels(recipe: Recipe, corpus: Corpus, vocabulary: Vocabulary) -> list[str]:
+        return list(
+            RelationLabels.select(corpus.captions, TopDownSettings.model_validate(recipe.model).relations).counts
+        )
+
+    def examples(self, corpus: Corpus, progress: bool) -> Examples:
+        features = cached_features(self.backbone, [record.image for record in corpus.records], progress)
+        z = torch.tensor([multi_hot(captions, self.config.labels) for captions in corpus.captions], dtype=torch.bool)
+        return Examples(corpus.captions, features, z, self.vocabulary, self.recipe.max_words)
+
+    @torch.no_grad()
+    def read(self, features: Tensor, texts: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's probability (B, C, T) and map (B, C, T, rows, columns), in the order of `words(text)`."""
+        ids = pad_captions([[self.vocabulary.encode(words(text)) for text in photo] for photo in texts]).to(self.device)
+        p, maps = self.network.read(self.network.encode(features), ids)
+        p[ids == UNKNOWN] = 0  # the model could never have said this word
+        return p.cpu().numpy(), maps.unflatten(-1, (math.isqrt(maps.shape[-1]), -1)).cpu().numpy()
+
+    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
+        p, maps = self.read(features, texts)
+
+        def boxed(b: int, c: int) -> list[Word]:
+            found = []
+            for t, token in things(texts[b][c]):
+                grid = maps[b, c, t].copy()
+                box = map_to_box(grid, sizes[b], self.settings.rho)  # Eq. 2 and 5
+                found.append(
+                    Word(token.typed, token.position, box, float(p[b, c, t]), grid, self.settings.rho, sizes[b])
+                )
+            return found
+
+        return [[boxed(b, c) for c in range(len(photo))] for b, photo in enumerate(texts)]
