@@ -51,15 +51,19 @@ def changed(model: wsgic.Captioner, **settings: float) -> wsgic.Captioner:
 def main(data: Path, real_only: Path, split: str = "val") -> None:
     dataset, top_down, aligned = wsgic.open_dataset(data), wsgic.load("top-down"), wsgic.load("aligned")
     first, greedy = (model.with_search(beam=1, bonus=0) for model in (wsgic.load(real_only), aligned))
-    one_cut = changed(aligned, size_slope=0, centre_pull=0)
+    untold = copy.copy(first)
+    untold.network = copy.deepcopy(first.network)
+    untold.network.settings = first.settings.model_copy(update={"agreement": 0.5})
+    one_cut = changed(aligned, size_slope=0, centre_pull=0, peak_pull=0, phrase_margin=1)
     clips_vote = changed(one_cut, learned_vote=0, smoothing=1e-3)
     steps = {
         "`top-down`": (top_down, top_down),
         "Maps: CLIP's vote for each patch": (top_down, clips_vote),
-        "Backbone: a writer on CLIP and DINOv2": (first, clips_vote),
+        "Backbone: a writer on CLIP and DINOv2": (untold, clips_vote),
+        "Writer: asked for a typical caption": (first, clips_vote),
         "Maps: smoothed along DINOv2": (first, changed(one_cut, learned_vote=0)),
         "Maps: the aligner's vote": (first, one_cut),
-        "Maps: a cut that follows size, and a pull to the centre": (first, aligned),
+        "Maps: the four small rules": (first, aligned),
         "Data: imagined photos": (greedy, aligned),
         "Search: a beam": (aligned.with_search(bonus=0), aligned),
         "Search: the noun bonus, which gives `aligned`": (aligned, aligned),

@@ -69,7 +69,7 @@ class Captioner(ABC):
     def prepare_training(self, examples: Examples) -> None:  # noqa: B027
         """Sets whatever is counted or copied, not learned, before the first step."""
 
-    def bonus(self, memory: Any) -> Bonus | None:
+    def bonus(self, features: Tensor, memory: Any) -> Bonus | None:
         """What the search adds to the words' log-probabilities."""
         return None
 
@@ -123,8 +123,9 @@ class Captioner(ABC):
     @torch.no_grad()
     def write(self, features: Tensor) -> list[str]:
         """Captions alone, from the backbone's output."""
-        memory = self.network.encode(features.to(self.device))
-        ids = beam_search(self.network, memory, self.search.beam, self.bonus(memory))
+        features = features.to(self.device)
+        memory = self.network.encode(features)
+        ids = beam_search(self.network, memory, self.search.beam, self.bonus(features, memory))
         return [join(self.vocabulary.decode(row)) for row in ids.tolist()]
 
     def caption_features(self, features: Tensor, sizes: Sequence[Size]) -> list[GroundedCaption]:

@@ -1,5 +1,6 @@
 """The `wsgic` command. Each command imports what it needs, so that help and mistakes are answered at once."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -41,9 +42,14 @@ def _complain(error: Exception) -> None:
 
 def _load(name: str) -> "Captioner":
     folder = model_folder(name)
-    from wsgic_lib.models import load
+    gc.disable()  # loading makes a million objects that all stay: looking for garbage among them takes seconds
+    try:
+        from wsgic_lib.models import load
 
-    return load(folder)
+        return load(folder)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _show(result: "GroundedCaption", as_json: bool, out: Path | None) -> None:

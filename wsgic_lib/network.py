@@ -21,6 +21,7 @@ class Batch(NamedTuple):
     features: Tensor  # (B, 1 + N, D), from the frozen backbone
     words: Tensor  # (B, C, T) word ids, then END, then PAD
     labels: Tensor  # (B, L), 0 or 1: which relations, or which nouns, the photo's captions use
+    agreement: Tensor | None = None  # (B, C), from 0 to 1: of each caption with the photo's others
 
 
 def shift(words: Tensor) -> Tensor:

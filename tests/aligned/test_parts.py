@@ -2,12 +2,16 @@
 
 import math
 
+import numpy as np
 import pytest
 import torch
 from torch.nn import functional as F
 from torch.testing import assert_close
 
-from wsgic_lib.aligned.aligner import Aligner, pool, smooth
+from wsgic_lib.aligned.agreement import agreement
+from wsgic_lib.aligned.bonus import PER_WORD, REPEAT, noun_bonus
+from wsgic_lib.aligned.aligner import Aligner, pool
+from wsgic_lib.aligned.maps import choose, smooth
 from wsgic_lib.aligned.backbone import J
 from wsgic_lib.aligned.imagine import describe, predict
 from wsgic_lib.aligned.model import Aligned
@@ -24,8 +28,8 @@ def seeded():
 
 
 def test_a_vote_is_shared_among_patches_that_look_alike():
-    dino = torch.tensor([[[1.0, 0], [1, 0], [0, 1]]])
-    assert_close(smooth(torch.tensor([[[1.0, 0, 0]]]), dino, 0.01), torch.tensor([[[0.5, 0.5, 0]]]))
+    dino = torch.tensor([[1.0, 0], [1, 0], [0, 1]])
+    assert_close(smooth(torch.tensor([[1.0, 0, 0]]), dino @ dino.T, 0.01), torch.tensor([[0.5, 0.5, 0]]))
 
 
 def test_pooling_runs_from_the_maximum_to_the_mean():
@@ -34,9 +38,9 @@ def test_pooling_runs_from_the_maximum_to_the_mean():
 
 
 def test_the_aligner_finds_the_patch_from_photo_labels_alone():
-    nouns, looks = F.normalize(torch.randn(6, J), dim=-1), torch.eye(16)
-    aligner = Aligner(16)
-    optimizer = torch.optim.Adam(aligner.parameters(), 0.01)
+    nouns, looks = F.normalize(torch.randn(6, J), dim=-1), torch.eye(16, 384)
+    aligner = Aligner(384)
+    optimizer = torch.optim.Adam(aligner.parameters(), 0.002)
     for _ in range(100):
         shown = torch.randint(16, (24, 5))  # five patches a photo; looks 6 to 15 have no name
         named = (shown[..., None] == torch.arange(6)).any(1)
@@ -54,8 +58,8 @@ def test_the_writer_steps_as_it_trains_and_imagined_photos_skip_the_aligner():
     real, imagined = (network.losses(Batch(x, ids, named)) for x in (features, features[:, :1]))
     sum(real.values()).backward()
     assert all(parameter.grad.any() for parameter in network.parameters())
-    assert real.pop("mil") > 0
-    assert_close(real, imagined)
+    assert real["mil"] > 0 and "mil" not in imagined
+    assert_close(real["nouns"], imagined["nouns"])
 
 
 def test_common_words_count_less_in_a_description():
@@ -77,3 +81,25 @@ def test_nouns_come_from_the_captions_with_one_label_for_singular_and_plural():
     assert nouns == ["dog", "man", "shorts"]
     places = noun_of_each_word(vocabulary, nouns)
     assert [places[id] for id in vocabulary.encode(["dogs", "men", "shorts", "short", "bus"])] == [0, 1, 2, 3, 3]
+
+
+def test_a_caption_that_shares_rare_words_with_its_photos_others_ranks_highest():
+    ranks = agreement([[[4, 5, 6], [4, 5, 6], [4, 7], [8]], [[4, 9]], [[], [4]]])
+    assert ranks.shape == (3, 4)
+    assert 1 > ranks[0, 0] == ranks[0, 1] > ranks[0, 2] > ranks[0, 3] == ranks[1, 0] > 0
+
+
+def test_the_bonus_pays_for_a_noun_once_in_either_form_and_by_its_lift():
+    prior, p = torch.tensor([0.5, 0.01, 0.1]).logit(), torch.tensor([[0.9, 0.2, 0.1]])
+    noun_of = torch.tensor([3, 3, 3, 3, 0, 1, 1, 2, 3])  # the specials, then man, kite, kites, dog, runs
+    first, second = noun_bonus(p.logit(), prior, noun_of, weight=2)(torch.tensor([[[1, 8], [1, 5]]]))[0] - PER_WORD
+    assert first[4:].tolist() == pytest.approx([2 * math.log(1.8), 2 * math.log(20), 2 * math.log(20), 0, 0], abs=1e-5)
+    assert second[4:7].tolist() == pytest.approx([2 * math.log(1.8), REPEAT, REPEAT], abs=1e-5)
+
+
+def test_a_clue_puts_out_the_region_that_it_is_far_from_and_no_clue_puts_out_none():
+    grid, clue = np.zeros((2, 16, 16), np.float32)
+    grid[2:6, 1:4] = grid[2:6, 12:15] = 1
+    assert (choose(grid, clue, 0.6, 0.015) == grid).all()
+    clue[5:9, 12:15] = 0.2
+    assert choose(grid, clue, 0.6, 0.015)[3, [2, 13]].tolist() == pytest.approx([0.4, 1])

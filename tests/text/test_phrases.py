@@ -18,7 +18,7 @@ from wsgic_lib.text.tokens import words
     ],
 )
 def test_a_nouns_phrase(text, expected):
-    assert [phrases(text)[t] for t, _ in things(text)] == expected
+    assert [phrases(text)[t][1] for t, _ in things(text)] == expected
 
 
 @given(
@@ -26,6 +26,6 @@ def test_a_nouns_phrase(text, expected):
 )
 def test_every_word_is_in_its_own_short_phrase(tokens):
     text = " ".join(tokens)
-    for word, phrase in zip(words(text), phrases(text), strict=True):
-        assert word in phrase
+    for word, (short, phrase) in zip(words(text), phrases(text), strict=True):
+        assert short.endswith(word) and phrase.startswith(short)
         assert len(phrase.split()) <= 17

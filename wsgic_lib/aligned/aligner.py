@@ -11,14 +11,8 @@ from wsgic_lib.aligned.backbone import J
 
 
 def split(features: Tensor) -> tuple[Tensor, Tensor]:
-    """(B, 1 + N, J + D) to the patches' vectors from CLIP (B, N, J) and from DINOv2 (B, N, D), of about unit length."""
-    return features[:, 1:, :J], F.normalize(features[:, 1:, J:].float(), dim=-1)
-
-
-def smooth(votes: Tensor, dino: Tensor, temperature: float) -> Tensor:
-    """Each patch takes the mean vote (B, Q, N) of the patches that look like it."""
-    alike = (dino @ dino.mT / temperature).softmax(-1)  # (B, N, N); a row sums to one
-    return votes @ alike.mT
+    """(..., 1 + N, J + D) to the patches from CLIP (..., N, J) and from DINOv2 (..., N, D), of about unit length."""
+    return features[..., 1:, :J].float(), F.normalize(features[..., 1:, J:].float(), dim=-1)
 
 
 def pool(votes: Tensor, temperature: float = 0.15) -> Tensor:
@@ -34,7 +28,7 @@ class Aligner(nn.Module):
         self.to_dino = nn.Linear(J, dino_width, bias=False)
 
     def forward(self, queries: Tensor, dino: Tensor) -> Tensor:
-        """queries: (B, Q, J), or (Q, J) for all photos. Returns each patch's vote: (B, Q, N)."""
+        """queries: (Q, J). dino: (..., N, D). Returns each patch's vote: (..., Q, N)."""
         return (F.normalize(self.to_dino(queries), dim=-1) @ dino.mT).float()
 
     def loss(self, nouns: Tensor, dino: Tensor, weights: Tensor) -> Tensor:

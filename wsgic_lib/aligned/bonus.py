@@ -1,8 +1,4 @@
-"""A reward, during the search, for naming what the photo shows.
-
-A decoder that takes the likeliest words says "a man is standing on a rock" of half the world. The bonus pays for a noun
-by how much likelier this photo makes it, once.
-"""
+"""A reward, during the search, for naming what the photo shows."""
 
 import torch
 from torch import Tensor
@@ -11,17 +7,20 @@ from torch.nn import functional as F
 from wsgic_lib.search import Bonus
 from wsgic_lib.text.vocabulary import END
 
-P = dict(top=12, word=0.3, repeat=2.0, prior=1.0, cap=9.0)
+PAID_NOUNS = 12
+PER_WORD = 0.6  # every word lowers a caption's probability, so without this the shortest would win
+REPEAT = -4.0
 
 
 def noun_bonus(logits: Tensor, prior: Tensor, noun_of: Tensor, weight: float) -> Bonus:
-    lift = F.logsigmoid(logits) - P["prior"] * F.logsigmoid(prior)  # (B, L)
-    gain = (lift - lift.topk(min(P["top"], lift.shape[1])).values[:, -1:]).clamp(min=0, max=P["cap"])
+    """logits: (B, L) and prior: (L,) are log-odds. noun_of: (|Σ|,), each word's noun, or L if it is none."""
+    lift = F.logsigmoid(logits) - F.logsigmoid(prior)  # log p(noun | photo) / p(noun)
+    gain = (lift - lift.topk(min(PAID_NOUNS, len(prior))).values[:, -1:]).clamp(min=0)  # zero but for the best few
 
     def bonus(words: Tensor) -> Tensor:
-        said = torch.zeros(*words.shape[:2], len(prior) + 1, dtype=torch.bool).scatter_(2, noun_of[words], True)
-        by_noun = torch.where(said[..., :-1], -P["repeat"], weight * gain[:, None])
-        scores = F.pad(by_noun, (0, 1))[..., noun_of] + P["word"]
+        said = words.new_zeros(*words.shape[:2], len(prior) + 1, dtype=torch.bool).scatter_(2, noun_of[words], True)
+        by_noun = torch.where(said[..., :-1], REPEAT, weight * gain[:, None])  # (B, K, L)
+        scores = F.pad(by_noun, (0, 1))[..., noun_of] + PER_WORD  # (B, K, |Σ|)
         scores[..., END] = 0
         return scores
 

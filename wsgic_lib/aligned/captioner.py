@@ -4,14 +4,17 @@ import math
 from collections.abc import Sequence
 from itertools import chain
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from wsgic_lib.aligned.aligner import smooth, split
+from wsgic_lib.aligned.aligner import split
+from wsgic_lib.aligned.maps import choose, smooth, to_maps
+from wsgic_lib.text.tokens import Token
 from wsgic_lib.aligned.backbone import AlignedBackbone
 from wsgic_lib.aligned.bonus import noun_bonus
-from wsgic_lib.aligned.examples import WithImagined
+from wsgic_lib.aligned.examples import AlignedExamples
 from wsgic_lib.aligned.model import Aligned
 from wsgic_lib.aligned.nouns import choose_nouns, noun_of_each_word
 from wsgic_lib.aligned.settings import AlignedSettings
@@ -57,8 +60,7 @@ class AlignedCaptioner(Captioner):
     def examples(self, corpus: Corpus, progress: bool) -> Examples:
         features = cached_features(self.backbone, [record.image for record in corpus.records], progress)
         named = torch.zeros(len(corpus.captions), len(self.config.labels) + 1, dtype=torch.bool)
-        kind = WithImagined if corpus.without_photos else Examples
-        examples = kind(corpus.captions, features, named[:, :-1], self.vocabulary, self.recipe.max_words)
+        examples = AlignedExamples(corpus.captions, features, named[:, :-1], self.vocabulary, self.recipe.max_words)
         for row, captions in zip(named, examples.ids, strict=True):
             row[self.noun_of[list(chain(*captions))]] = True
         return examples
@@ -70,44 +72,48 @@ class AlignedCaptioner(Captioner):
         network.average_noun[:], network.noun_vectors[:] = nouns.mean(0), nouns - nouns.mean(0)
         network.noun_prior[:] = ((examples.labels.count_nonzero(0) + 1) / (len(examples) + 2)).logit()
         network.smallness[:] = embed(SMALL).mean(0) - embed(LARGE).mean(0)
-        if isinstance(examples, WithImagined):
+        sample = examples.features[:: 1 + len(photos) // 500].to(self.device)
+        network.usual_peak[:] = network.peaks(sample).mean(0)
+        if isinstance(examples, AlignedExamples) and len(examples) > len(photos):
             vectors = embed(self.vocabulary.words).cpu()
             examples.imagine(F.pad(vectors - vectors.mean(0), (0, 0, len(SPECIALS), 0)), self.settings.imagined)
 
-    def bonus(self, memory: Memory) -> Bonus | None:
+    def bonus(self, features: Tensor, memory: Memory) -> Bonus | None:
         if not self.search.bonus:
             return None
-        return noun_bonus(memory.noun_logits, self.network.noun_prior, self.noun_of.to(self.device), self.search.bonus)
-
-    @torch.no_grad()
-    def maps(self, features: Tensor, queries: Tensor) -> tuple[Tensor, Tensor]:
-        """features: (B, 1 + N, D). queries: (B, Q, J). Returns maps (B, Q, rows, columns) and scores (B, Q)."""
-        clip, dino = split(features)
-        named = queries @ clip.float().mT  # (B, Q, N): CLIP's vote for each patch
-        votes = named + self.settings.learned_vote * self.network.aligner(queries, dino)
-        maps = smooth(votes, dino, self.settings.smoothing)
-        side = math.isqrt(maps.shape[-1])
-        offset = torch.linspace(-1, 1, side, device=maps.device) ** 2
-        span = maps.amax(-1, keepdim=True) - maps.amin(-1, keepdim=True)
-        maps = maps - self.settings.centre_pull * span * (offset[:, None] + offset).flatten()
-        return maps.unflatten(-1, (side, side)), torch.sigmoid(SCORE_SLOPE * (named.amax(-1) - SCORE_MIDDLE))
+        logits = self.network.likely_nouns(features, memory)
+        return noun_bonus(logits, self.network.noun_prior, self.noun_of.to(self.device), self.search.bonus)
 
     def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
-        asked = []  # photo, caption, token, phrase
-        for b, photo in enumerate(texts):
-            for c, text in enumerate(photo):
+        asked: list[list[tuple[int, Token]]] = [[] for _ in texts]  # for each photo: which caption, and which token
+        wordings = []  # for each token: "man", "tall man" and "tall man in red"
+        for tokens, captions in zip(asked, texts, strict=True):
+            for c, text in enumerate(captions):
                 around = phrases(text)
-                asked += [(b, c, token, around[t]) for t, token in things(text)]
-        vectors = self.backbone.embed([text for *_, token, phrase in asked for text in (token.word, phrase)])
-        nouns, whole = (vectors - self.network.average_noun).unflatten(0, (-1, 2)).unbind(1)
-        # A map spills over the edge of a small thing and fades inside a large one, so the cut follows the noun's size.
-        cuts = (self.settings.cut + self.settings.size_slope * nouns @ self.network.smallness).clamp(0.1, 0.9).tolist()
-        found: list[list[list[Word]]] = [[[] for _ in photo] for photo in texts]
-        for b, size in enumerate(sizes):
-            rows = [row for row, (photo, *_) in enumerate(asked) if photo == b]
-            (grids,), (scores,) = self.maps(features[b, None], (nouns[None, rows] + whole[None, rows]) / 2)
-            for row, grid, score in zip(rows, grids.cpu().numpy(), scores.tolist(), strict=True):
-                _, c, token, _ = asked[row]
-                box = map_to_box(grid, size, cuts[row], self.settings.region_share)
-                found[b][c].append(Word(token.typed, token.position, box, score, grid, cuts[row], size))
+                for t, token in things(text):
+                    tokens.append((c, token))
+                    wordings += [token.word, *around[t]]
+        vectors = (self.backbone.embed(wordings) - self.network.average_noun).unflatten(0, (-1, 3))
+        found: list[list[list[Word]]] = [[[] for _ in captions] for captions in texts]
+        for b, queries in enumerate(vectors.split([len(tokens) for tokens in asked])):
+            for (c, token), (grid, cut, score) in zip(asked[b], self.point(features[b], queries), strict=True):
+                box = map_to_box(grid, sizes[b], cut, self.settings.region_share)
+                found[b][c].append(Word(token.typed, token.position, box, score, grid, cut, sizes[b]))
         return found
+
+    def point(self, features: Tensor, queries: Tensor) -> list[tuple[np.ndarray, float, float]]:
+        """One photo (1 + N, D), and three wordings (Q, 3, J) of each thing. Returns each one's map, cut and score."""
+        settings, (clip, dino) = self.settings, split(features)
+        noun, short, whole = queries.unbind(1)
+        query, likeness = (2 * noun + short + whole) / 4, dino @ dino.T
+        named = query @ clip.T  # (Q, N): CLIP's vote for each patch
+        maps = to_maps(named + settings.learned_vote * self.network.aligner(query, dino), likeness, settings)
+        clues = smooth((whole - noun) @ clip.T, likeness, settings.smoothing)
+        # A map spills over the edge of a small thing and fades inside a large one, so the cut follows the noun's size.
+        cuts = (settings.cut + settings.size_slope * noun @ self.network.smallness).clamp(0.1, 0.9)
+        scores = torch.sigmoid(SCORE_SLOPE * (named.amax(-1) - SCORE_MIDDLE))
+        grids = torch.stack([maps, clues], 1).unflatten(-1, (math.isqrt(len(dino)), -1)).cpu().numpy()
+        return [
+            (choose(grid, clue, cut, settings.phrase_margin), cut, score)
+            for (grid, clue), cut, score in zip(grids, cuts.tolist(), scores.tolist(), strict=True)
+        ]

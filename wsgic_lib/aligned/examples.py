@@ -1,25 +1,31 @@
 """What `aligned` trains on: batches of real photos, and batches of imagined ones."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor
 
+from wsgic_lib.aligned.agreement import agreement
 from wsgic_lib.aligned.imagine import describe, predict
+from wsgic_lib.network import Batch
 from wsgic_lib.training.batches import Examples
 
 
-class WithImagined(Examples):
-    """The real photos come first. Those after them have captions only."""
+class AlignedExamples(Examples):
+    """The real photos come first. Any after them have captions only."""
+
+    imagined = 0
 
     def imagine(self, word_vectors: Tensor, count: int) -> None:
-        """From now on an epoch has `count` imagined photos besides the real ones."""
+        """From now on an epoch has up to `count` imagined photos besides the real ones."""
         photos = self.features.summaries().float()
-        self.predicted, self.count = predict(describe(self.ids, word_vectors), photos), count
+        self.predicted, self.imagined = predict(describe(self.ids, word_vectors), photos), count
         self.unexplained = photos - self.predicted[: len(photos)]
 
     def shuffled(self, size: int) -> list[Tensor]:
         real = len(self.features)
-        imagined = real + torch.randperm(len(self) - real)[: self.count]
-        batches = [*torch.randperm(real).split(size), *imagined.split(size)]
+        imagined = real + torch.randperm(len(self) - real)[: self.imagined]
+        batches = [photos for photos in (*torch.randperm(real).split(size), *imagined.split(size)) if len(photos)]
         return [batches[n] for n in torch.randperm(len(batches))]
 
     def features_of(self, photos: Tensor) -> Tensor:
@@ -27,3 +33,11 @@ class WithImagined(Examples):
             return super().features_of(photos)
         noise = self.unexplained[torch.randint(len(self.unexplained), photos.shape)]
         return (self.predicted[photos] + noise)[:, None]  # (B, 1, D)
+
+    def batch(self, photos: Tensor, device: torch.device) -> Batch:
+        batch = super().batch(photos, device)
+        return batch._replace(agreement=self._agreement[photos, : batch.words.shape[1]].to(device))
+
+    @cached_property
+    def _agreement(self) -> Tensor:
+        return agreement(self.ids)

@@ -24,9 +24,8 @@ def union(boxes: Iterable[Box]) -> Box:
 
 def rescale(box: Box, old: Size, new: Size) -> Box:
     """The same part of the picture in a frame of another size. A box stays at least one pixel wide and high."""
-    sx, sy = new[0] / old[0], new[1] / old[1]
-    x2, y2 = max((box[2] + 1) * sx - 1, 0), max((box[3] + 1) * sy - 1, 0)
-    return min(box[0] * sx, x2), min(box[1] * sy, y2), x2, y2
+    x2, y2 = max((box[2] + 1) * new[0] / old[0] - 1, 0), max((box[3] + 1) * new[1] / old[1] - 1, 0)
+    return min(box[0] * new[0] / old[0], x2), min(box[1] * new[1] / old[1], y2), x2, y2
 
 
 def central_box(size: Size, share: float = 1.0) -> Box:

@@ -8,8 +8,8 @@ _ATTACH = ("in", "wearing", "with")
 MAX_WORDS = 8  # on each side of the noun
 
 
-def phrases(text: str) -> list[str]:
-    """For each of `words(text)`, the phrase that it would head as a noun."""
+def phrases(text: str) -> list[tuple[str, str]]:
+    """For each of `words(text)`, the phrase that it would head as a noun: up to that word, and whole."""
     tokens = tokenize(text)
     words = [token.word for token in tokens]
     tags = [*tag(words), "PUNCT", "PUNCT"]  # also what tags[-1] reads, before the first word
@@ -17,7 +17,7 @@ def phrases(text: str) -> list[str]:
     def joins_adjectives(i: int) -> bool:  # "black and white"
         return tags[i - 1 : i + 2] == ["ADJ", "CONJ", "ADJ"]
 
-    def phrase(head: int) -> str:
+    def phrase(head: int) -> tuple[str, str]:
         start = end = head
         while head - start < MAX_WORDS and (tags[start - 1] in _INSIDE or joins_adjectives(start - 1)):
             start -= 1
@@ -27,6 +27,6 @@ def phrases(text: str) -> list[str]:
                 end += 1
             if end == first or words[head + 1 : head + 3] == ["in", "the"]:  # "in the snow" is a place, not a look
                 end = head
-        return join(words[start : end + 1])
+        return join(words[start : head + 1]), join(words[start : end + 1])
 
     return [phrase(i) for i, token in enumerate(tokens) if token.is_word]

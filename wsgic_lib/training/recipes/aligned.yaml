@@ -3,10 +3,13 @@ backbone:
   name: vit_small_patch14_reg4_dinov2.lvd142m
 model:
   family: aligned
-  imagined: 9000
+  imagined: 6000
+search:
+  beam: 5
+  bonus: 1.5
 min_count: 10
 max_words: 20
-epochs: 8
+epochs: 9
 batch_photos: 32
 learning_rate: 0.002
 weight_decay: 0.1
