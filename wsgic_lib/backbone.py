@@ -25,7 +25,9 @@ class BackboneSettings(Settings):
     name: BackboneName = "deit_small_patch16_224.fb_in1k"  # a timm ViT or Swin (Table III)
     size: PositiveInt = 224  # photos are squashed to size × size, never cropped: every thing stays in view
     pretrained: bool = True  # False: seeded random weights, and no download
-    shape: dict[str, PositiveInt] = Field(default={})  # timm's patch_size, embed_dim, depth or num_heads, for random weights
+    shape: dict[str, PositiveInt] = Field(
+        default={}
+    )  # timm's patch_size, embed_dim, depth or num_heads, for random weights
 
 
 def find_file(name: str, file: str = "model.safetensors") -> Path:

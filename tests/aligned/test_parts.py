@@ -9,11 +9,11 @@ from torch.nn import functional as F
 from torch.testing import assert_close
 
 from wsgic_lib.aligned.agreement import agreement
-from wsgic_lib.aligned.bonus import PER_WORD, REPEAT, noun_bonus
 from wsgic_lib.aligned.aligner import Aligner, pool
-from wsgic_lib.aligned.maps import choose, smooth
 from wsgic_lib.aligned.backbone import J
+from wsgic_lib.aligned.bonus import PER_WORD, REPEAT, noun_bonus
 from wsgic_lib.aligned.imagine import describe, predict
+from wsgic_lib.aligned.maps import choose, smooth
 from wsgic_lib.aligned.model import Aligned
 from wsgic_lib.aligned.nouns import choose_nouns, noun_of_each_word
 from wsgic_lib.aligned.settings import AlignedSettings

@@ -10,11 +10,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from wsgic_lib.aligned.aligner import split
-from wsgic_lib.aligned.maps import choose, smooth, to_maps
-from wsgic_lib.text.tokens import Token
 from wsgic_lib.aligned.backbone import AlignedBackbone
 from wsgic_lib.aligned.bonus import noun_bonus
 from wsgic_lib.aligned.examples import AlignedExamples
+from wsgic_lib.aligned.maps import choose, smooth, to_maps
 from wsgic_lib.aligned.model import Aligned
 from wsgic_lib.aligned.nouns import choose_nouns, noun_of_each_word
 from wsgic_lib.aligned.settings import AlignedSettings
@@ -30,6 +29,7 @@ from wsgic_lib.result import Word
 from wsgic_lib.search import Bonus
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.phrases import phrases
+from wsgic_lib.text.tokens import Token
 from wsgic_lib.text.vocabulary import SPECIALS, Vocabulary
 from wsgic_lib.training.batches import Examples
 from wsgic_lib.training.recipe import Recipe
