@@ -8,14 +8,14 @@ from typing import Any
 
 import torch
 
-from wsgic_lib.device import default_device, fast_dtype
+from wsgic_lib.device import choose_device, fast_dtype
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "data" / "results"
 
 
 def hardware() -> str:
-    device = default_device()
+    device = choose_device()
     name = torch.cuda.get_device_name() if device.type == "cuda" else torch.cpu.get_capabilities()["cpu_name"]
     precision = str(fast_dtype(device)).removeprefix("torch.")
     versions = f"torch {torch.__version__.partition('+')[0]}, Python {platform.python_version()}"

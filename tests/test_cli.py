@@ -55,7 +55,7 @@ def test_drawings_replace_nothing(wsgic, tmp_path):
 
 
 def test_ground(wsgic):
-    _, out, _ = wsgic("ground", sample_photos()[3], "A cup, and a spoon.", "--json")
+    _, out, _ = wsgic("ground", sample_photos()[3], "A cup, and a spoon. \udce9", "--json")
     assert [(word["word"], word["index"]) for word in json.loads(out)["words"]] == [("cup", 1), ("spoon", 4)]
 
 
@@ -74,13 +74,18 @@ def test_train_then_evaluate(wsgic, scenes, tmp_path):
     assert all(row in wsgic(*evaluate)[1] for row in ["CIDEr", "Whole image", "Central 80%", "Perfect"])
 
 
-def test_score(wsgic, root, tmp_path):
+def test_score(wsgic, root, tmp_path, caplog):
     case = json.loads((root / "tests/metrics/small.json").read_text())[1]
     for name in ("reference", "submission"):
         (tmp_path / name).write_text(json.dumps(case[name]))
     score = ("score", "--reference", tmp_path / "reference", "--submission", tmp_path / "submission", "--json")
     assert json.loads(wsgic(*score)[1]) == case["expected"]
     assert json.loads(wsgic(*score, "--given")[1])["accuracy"] == 50
+    assert not caplog.text
+    case["reference"]["annotations"].append({"image_id": "absent", "captions": []})
+    (tmp_path / "reference").write_text(json.dumps(case["reference"]))
+    assert wsgic(*score)[0] == 0
+    assert "1 of the reference's" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import timm
@@ -25,9 +25,7 @@ class BackboneSettings(Settings):
     name: BackboneName = "deit_small_patch16_224.fb_in1k"  # a timm ViT or Swin (Table III)
     size: PositiveInt = 224  # photos are squashed to size × size, never cropped: every thing stays in view
     pretrained: bool = True  # False: seeded random weights, and no download
-    shape: dict[str, PositiveInt] = Field(
-        default={}
-    )  # timm's patch_size, embed_dim, depth or num_heads, for random weights
+    shape: dict[Literal["patch_size", "embed_dim", "depth", "num_heads"], PositiveInt] = Field(default={})  # if random
 
 
 def find_file(name: str, file: str = "model.safetensors") -> Path:
@@ -77,11 +75,16 @@ class Backbone(nn.Module):
     def __init__(self, settings: BackboneSettings) -> None:
         super().__init__()
         self.settings = settings
-        self.vit = _create(settings).requires_grad_(False).eval()
+        try:
+            self.vit = _create(settings).requires_grad_(False).eval()
+        except (TypeError, AssertionError) as error:
+            raise InputError(f"backbone {settings.name} is not a ViT or Swin of this shape ({error})") from None
         for name in ("mean", "std"):
             self.register_buffer(name, 255 * torch.tensor(self.vit.pretrained_cfg[name]), persistent=False)
         self.width: int = self.vit.num_features  # D
         self.patches: int = (settings.size // self.vit.feature_info[-1]["reduction"]) ** 2  # N
+        if not self.patches:
+            raise InputError(f"backbone.size {settings.size} is smaller than one patch")
 
     def place(self, device: torch.device) -> "Backbone":
         """Moves to `device`, in the fastest precision that it has."""

@@ -104,7 +104,7 @@ class Captioner(ABC):
             raise InputError(f"the caption must be a string, not {type(text).__name__}")
         if len(text) > 100 * MAX_TOKENS or len(tokenize(text)) > MAX_TOKENS:
             raise InputError(f"the caption is longer than the limit of {MAX_TOKENS} tokens")
-        prepared = self.prepare(photo)
+        prepared, text = self.prepare(photo), text.encode(errors="replace").decode()  # a shell may pass stray bytes
         return prepared.attach(self.ground_features(self.backbone([prepared.pixels]), [prepared.size], [[text]])[0][0])
 
     def prepare(self, photo: Photo) -> Prepared:

@@ -17,17 +17,16 @@ def recipe_names() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.yaml"))
 
 
-def model_folder(name: str | Path) -> Path:
-    """A string that is a shipped model's name means that model; anything else is a run's folder."""
+def model_folder(name: str | Path | None) -> Path:
+    """A run's folder if there is one of that name, else the shipped model. None is the shipped default."""
+    if name is None:
+        return PRETRAINED / DEFAULT_MODEL
+    if ((folder := Path(name).expanduser()) / "config.json").is_file():
+        return folder
     if name in model_names():
         return PRETRAINED / name
-    folder = Path(name).expanduser()
-    if not (folder / "config.json").is_file():
-        choices = ", ".join(model_names())
-        raise InputError(
-            f"unknown model {str(name)!r}: choose from {choices}, or give a run's folder with a config.json"
-        )
-    return folder
+    choices = ", ".join(model_names())
+    raise InputError(f"unknown model {str(name)!r}: choose from {choices}, or give a run's folder with a config.json")
 
 
 def recipe_file(name: str | Path) -> Path:

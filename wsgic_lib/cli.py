@@ -25,7 +25,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Model = Annotated[str, Option("--model", metavar="M", help=f"{', '.join(model_names())}, or a run's folder.")]
+_MODELS = f"{', '.join(model_names())}, or a run's folder. Default: {DEFAULT_MODEL}."
+Model = Annotated[str | None, Option("--model", metavar="M", help=_MODELS)]
 Data = Annotated[str, Option("--data", metavar="DIR", help='A Flickr30k Entities or COCO folder, or "scenes".')]
 Beam = Annotated[
     int | None, Option(min=1, max=64, help="Captions kept at each step; 1 is greedy. Default: the model's.")
@@ -40,7 +41,7 @@ def _complain(error: Exception) -> None:
     typer.echo(f"error: {' '.join(message.splitlines())}", err=True)
 
 
-def _load(name: str) -> "Captioner":
+def _load(name: str | None) -> "Captioner":
     folder = model_folder(name)
     gc.disable()  # loading makes a million objects that all stay: looking for garbage among them takes seconds
     try:
@@ -67,8 +68,8 @@ def _show(result: "GroundedCaption", as_json: bool, out: Path | None) -> None:
 
 @app.command()
 def caption(
-    paths: Annotated[list[Path] | None, Argument(help="Photos or folders. None: the sample photos.")] = None,
-    model: Model = DEFAULT_MODEL,
+    paths: Annotated[list[Path] | None, Argument(help="Photos or folders. None: the samples.", readable=False)] = None,
+    model: Model = None,
     as_json: Json = False,
     out: Drawings = None,
     beam: Beam = None,
@@ -101,7 +102,7 @@ def caption(
 
 
 @app.command()
-def ground(photo: Path, text: str, model: Model = DEFAULT_MODEL, as_json: Json = False, out: Drawings = None) -> None:
+def ground(photo: Path, text: str, model: Model = None, as_json: Json = False, out: Drawings = None) -> None:
     """Box the words of a caption that you give."""
     _show(_load(model).ground(photo, text), as_json, out)
 
@@ -158,7 +159,7 @@ def train(
 def evaluate(
     data: Data,
     split: Annotated[str, Option(help="train, val or test.")] = "test",
-    model: Model = DEFAULT_MODEL,
+    model: Model = None,
     meteor: Annotated[bool, Option(help="Compute METEOR, which needs Java.")] = True,
     spice: Annotated[bool, Option(help="Compute SPICE, which needs Java and downloads CoreNLP.")] = False,
     intervals: Annotated[bool, Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
@@ -173,7 +174,7 @@ def evaluate(
     from wsgic_lib.metrics import evaluation, report
 
     scores = evaluation.evaluate(captioner, dataset, split, meteor=meteor, spice=spice, intervals=intervals)
-    title = f"{model} on {data}, {split} split, {scores['photos']} photos. Scores are percentages."
+    title = f"{model or DEFAULT_MODEL} on {data}, {split} split, {scores['photos']} photos. Scores are percentages."
     typer.echo(json.dumps(scores) if as_json else f"{title}\n\n{report.report(scores)}")
 
 

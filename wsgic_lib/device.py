@@ -2,9 +2,15 @@
 
 import torch
 
+from wsgic_lib.errors import InputError
 
-def default_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+def choose_device(name: str | torch.device | None = None) -> torch.device:
+    """With no name, the GPU if there is one."""
+    try:
+        return torch.empty(0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"device {name} cannot be used ({str(error).splitlines()[0]})") from None
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

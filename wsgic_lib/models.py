@@ -7,9 +7,9 @@ from torch import nn
 
 from wsgic_lib.aligned.captioner import AlignedCaptioner
 from wsgic_lib.captioner import Captioner
-from wsgic_lib.catalogue import DEFAULT_MODEL, model_folder
+from wsgic_lib.catalogue import model_folder
 from wsgic_lib.config import CONFIG, WEIGHTS, Config
-from wsgic_lib.device import default_device
+from wsgic_lib.device import choose_device
 from wsgic_lib.errors import InputError
 from wsgic_lib.topdown.captioner import TopDownCaptioner
 from wsgic_lib.training.checkpoints import read_tensors, write_tensors
@@ -37,12 +37,12 @@ def save_weights(model: Captioner, folder: Path) -> None:
     write_tensors(folder / WEIGHTS, {name: tensor.half() for name, tensor in stored_part(model).state_dict().items()})
 
 
-def load(name: str | Path = DEFAULT_MODEL, device: str | torch.device | None = None) -> Captioner:
+def load(name: str | Path | None = None, device: str | torch.device | None = None) -> Captioner:
     """A shipped model by name, or a run by its folder. It runs on the GPU if there is one."""
     folder = model_folder(name)
     config = Config.read(folder)
     weights, _ = read_tensors(folder / WEIGHTS)
-    model = build(config, torch.device(device) if device else default_device())
+    model = build(config, choose_device(device))
     try:
         stored_part(model).load_state_dict(weights)
     except RuntimeError:

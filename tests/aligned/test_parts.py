@@ -17,6 +17,7 @@ from wsgic_lib.aligned.maps import choose, smooth
 from wsgic_lib.aligned.model import Aligned
 from wsgic_lib.aligned.nouns import choose_nouns, noun_of_each_word
 from wsgic_lib.aligned.settings import AlignedSettings
+from wsgic_lib.grounding.maps import map_to_box
 from wsgic_lib.network import Batch, shift
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import Vocabulary
@@ -103,3 +104,9 @@ def test_a_clue_puts_out_the_region_that_it_is_far_from_and_no_clue_puts_out_non
     assert (choose(grid, clue, 0.6, 0.015) == grid).all()
     clue[5:9, 12:15] = 0.2
     assert choose(grid, clue, 0.6, 0.015)[3, [2, 13]].tolist() == pytest.approx([0.4, 1])
+
+
+def test_a_rejected_peak_leaves_no_rim_in_the_box():
+    y, x = np.mgrid[:16, :16]
+    left, right = (np.exp(-((x - middle) ** 2 + (y - 8) ** 2) / 8) for middle in (3, 12))
+    assert map_to_box(choose(left + 0.7 * right, right, 0.59, 0.015), (16, 16), 0.59, share=0.1)[0] > 8

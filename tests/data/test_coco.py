@@ -5,7 +5,7 @@ from PIL import Image
 
 import wsgic_lib as wsgic
 from wsgic_lib import InputError
-from wsgic_lib.metrics.grounding import hit
+from wsgic_lib.metrics.grounding import Prediction, f1_scores, hit
 from wsgic_lib.text.lemmas import classes_of
 
 CAPTIONS = {
@@ -66,6 +66,19 @@ def test_training_never_opens_the_boxes_and_never_reads_held_out_captions(folder
     dataset = wsgic.open_dataset(folder)
     assert [record.captions for record in dataset.records("train")] == [("An empty room",)]
     assert dataset.captions_without_photos() == [("a bus", "a red bus")]
+    for split in ("val", "test"):
+        (folder / f"{split}.txt").write_text("2")
+    assert wsgic.open_dataset(folder).captions_without_photos()[0] == dataset.captions("1")
+    (folder / "captions_without_photos.tsv").write_text("7\ta bus\nimg8\ta car")
+    with pytest.raises(InputError, match="line 2"):
+        dataset.captions_without_photos()
+
+
+def test_a_synonym_with_no_box_is_not_an_invented_word(folder):
+    captions = [{"image_id": n, "caption": text} for n, text in [(1, "a man"), (2, "a woman")]]
+    (folder / "annotations/captions_val2017.json").write_text(json.dumps(CAPTIONS | {"annotations": captions}))
+    said = [Prediction(1, "person", (0, 0, 9, 19))]
+    assert f1_scores(wsgic.open_dataset(folder).references("val"), {"1": said, "2": said})["precision_all"] == 100
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from wsgic_lib import InputError, sample_photos
 from wsgic_lib.data.photos import find_photos, open_photo
+from wsgic_lib.data.samples import credit
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 9, 3), dtype=np.uint8)
 GREY = PIXELS[..., 0]
@@ -33,6 +34,7 @@ def test_exif_rotation_is_undone(tmp_path, orientation, suffix):
         (Image.fromarray(GREY), "grey.png", GREY[..., None]),
         (Image.fromarray(GREY).convert("P"), "palette.gif", GREY[..., None]),
         (Image.fromarray(GREY.astype(np.uint16) * 257), "deep.png", GREY[..., None]),
+        (Image.fromarray(GREY).convert("I"), "wide.tif", GREY[..., None]),
         (Image.new("RGBA", (9, 6), (9, 9, 9, 0)), "clear.png", 255),
     ],
 )
@@ -48,7 +50,14 @@ def test_a_phones_heic_opens(tmp_path):
 
 @pytest.mark.parametrize(
     "array",
-    [PIXELS, PIXELS / 255, PIXELS.astype(int), PIXELS.transpose(2, 0, 1), torch.tensor(PIXELS).permute(2, 0, 1) / 255],
+    [
+        PIXELS,
+        PIXELS / 255,
+        PIXELS.astype(int),
+        (PIXELS * np.uint16(257)).astype(">u2"),
+        PIXELS.transpose(2, 0, 1),
+        torch.tensor(PIXELS).permute(2, 0, 1) / 255,
+    ],
 )
 def test_arrays(array):
     assert np.array_equal(open_photo(array), PIXELS)
@@ -108,3 +117,27 @@ def test_finding_photos(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert find_photos(tmp_path) == [tmp_path / "b.JPG", tmp_path / "sub/a.png"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_mistyped_tag_does_not_stop_the_turn_and_the_turn_is_made_once(tmp_path):
+    tags = struct.pack("<HHI4s", 0x0112, 3, 1, b"\6") + struct.pack("<HHI4s", 0x011A, 2, 3, b"72")  # resolution as text
+    Image.fromarray(PIXELS).save(tmp_path / "a.png", exif=b"Exif\0\0II*\0\x08\0\0\0\2\0" + tags + bytes(4))
+    assert np.array_equal(open_photo(open_photo(tmp_path / "a.png")), np.rot90(PIXELS, -1))
+
+
+def test_a_bfloat16_tensor():
+    assert np.allclose(open_photo(torch.tensor(PIXELS / 255).bfloat16()).getpixel((0, 0)), PIXELS[0, 0], atol=1)
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        (b"file,source,licence\ra.jpg,Me,CC0\r", "Photo: Me, CC0"),
+        (b"file,owner\na.jpg,Me", ""),
+        (b"file,source\na.jpg,Ren\xe9", ""),
+    ],
+)
+def test_any_table_of_credits_can_lie_beside_a_photo(tmp_path, table, expected):
+    (tmp_path / "credits.csv").write_bytes(table)
+    assert credit(tmp_path / "a.jpg") == expected

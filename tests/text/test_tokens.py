@@ -55,6 +55,9 @@ def test_class_of(word, label):
         ("a girl in a pink top and a t-shirt stands on a swing", "girl top t-shirt swing"),
         ("a quokka is eating a rambutan", "quokka rambutan"),
         ("a red kite is to the left of a black box", "kite box"),
+        ("two drinks on a table", "drinks table"),
+        ("cup , drink , watch , skates", "cup drink watch skates"),
+        ("a dog isn't here", "dog"),
         ("it is running", ""),
     ],
 )

@@ -8,11 +8,12 @@ from safetensors.torch import load_file
 
 import wsgic_lib as wsgic
 from wsgic_lib import InputError
-from wsgic_lib.catalogue import recipe_names
+from wsgic_lib.catalogue import PRETRAINED, model_folder, recipe_names
 from wsgic_lib.files import atomic
 from wsgic_lib.network import Batch
 from wsgic_lib.training import loop
 from wsgic_lib.training.batches import pad_captions
+from wsgic_lib.training.corpora import corpora
 from wsgic_lib.training.recipe import load_recipe
 from wsgic_lib.training.runs import read_history
 
@@ -134,6 +135,8 @@ def test_a_model_trained_on_the_gpu_runs_on_the_cpu(scenes, tmp_path):
         ({"epochs": 0}, "epochs"),
         ({"model.heads": 7}, "multiple"),
         ({"a.b": 1}, "group"),
+        ({"seed": 10**15}, "seed"),
+        ({"backbone.shape.dept": 2}, "depth"),
     ],
 )
 def test_a_wrong_setting_is_named(changes, message):
@@ -146,3 +149,42 @@ def test_captions_are_padded_and_cut():
         [[7, 8, 0], [7, 2, 0]],
         [[7, 8, 2], [0, 0, 0]],
     ]
+
+
+def test_the_family_can_be_changed():
+    assert load_recipe("flickr8k", {"model.width": 8, "model.family": "aligned"}).model.word_width == 256
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"backbone.name": "resnet18"}, "not a ViT"),
+        ({"backbone.shape.num_heads": 7}, "of this shape"),
+        ({"backbone.size": 4}, "one patch"),
+        ({"device": "cuda:99"}, "cuda:99 cannot be used"),
+    ],
+)
+def test_a_model_that_cannot_be_built_is_explained(scenes, tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        train(scenes, tmp_path, **changes)
+
+
+def test_a_held_out_photo_is_never_trained_on(scenes, own_scenes, tmp_path):
+    (own_scenes / "train.txt").write_text("test-00003")
+    with pytest.raises(InputError, match="test-00003 is also in the test split"):
+        train(own_scenes, tmp_path / "run")
+    (own_scenes / "test.txt").unlink()
+    with pytest.raises(InputError, match="test-00003 is also in the test split"):
+        train([own_scenes, scenes], tmp_path / "run")
+    (own_scenes / "train.txt").write_text("train-00000")
+    (own_scenes / "images/test-00003.png").unlink()
+    own, other = map(wsgic.open_dataset, (own_scenes, scenes))
+    texts = [corpora(sets, load_recipe("aligned"))[0].without_photos for sets in ([own], [own, other])]
+    assert texts == [[other.captions("test-00003")], []]
+
+
+def test_a_run_with_a_shipped_models_name_is_the_one_loaded(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(run, "aligned")
+    assert wsgic.load("aligned").recipe.epochs == QUICK["epochs"]
+    assert model_folder(None) == PRETRAINED / "aligned"

@@ -40,4 +40,5 @@ def choose(grid: np.ndarray, clue: np.ndarray, cut: float, margin: float) -> np.
     areas = np.bincount(regions.ravel())[1:]
     fits = ndimage.mean(ndimage.gaussian_filter(clue, 1.5), regions, range(1, count + 1))  # a shirt is near its wearer
     worse = fits < fits[areas >= 0.3 * areas.max()].max() - margin
-    return np.where(np.isin(regions, 1 + np.flatnonzero(worse)), 0.4 * grid, grid)
+    nearest = ndimage.distance_transform_edt(regions == 0, return_distances=False, return_indices=True)
+    return np.where(worse[regions[tuple(nearest)] - 1], 0.4 * grid, grid)  # a region takes its rim with it

@@ -85,7 +85,7 @@ class Coco:
 
     def ids(self, split: str) -> list[str]:
         check_split(split)
-        if any((self.folder / f"{name}.txt").exists() for name in SPLITS):
+        if self._lists():
             ids = read_ids(self.folder, split, lambda name: Path(name).stem.rpartition("_")[2].lstrip("0") or "0")
             if missing := [id for id in ids if id not in self._photos]:
                 raise InputError(f"{self.folder}: id {missing[0]!r} of {split}.txt has no captions in annotations/")
@@ -107,24 +107,25 @@ class Coco:
         return records
 
     def captions_without_photos(self) -> list[tuple[str, ...]]:
-        """From `captions_without_photos.tsv`, whose lines are an id, a tab and a caption."""
+        """Those of the photos that the split lists leave out, and `captions_without_photos.tsv`."""
+        every_list = len(self._lists()) == len(SPLITS)  # else a photo that is left out may yet be a test photo
+        listed = {id for split in self._lists() for id in self.ids(split)}
+        unlisted = [photo.captions for id, photo in self._photos.items() if every_list and id not in listed]
         path, groups = self.folder / "captions_without_photos.tsv", defaultdict(list)
         for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
             id, _, caption = line.partition("\t")
-            if line.strip() and not caption.strip():
-                raise InputError(f"{path}: line {number} is not an id, a tab and a caption")
-            if id.strip().isdecimal():  # not an empty line or a title row
+            if id.strip().isdecimal() and caption.strip():
                 groups[str(int(id))].append(caption.strip())
-        return [tuple(captions) for id, captions in groups.items() if id not in self._photos]
+            elif line.strip() and (groups or number > 2):  # a title and a header may come first
+                raise InputError(f"{path}: line {number} is not a numeric id, a tab and a caption")
+        return unlisted + [tuple(captions) for id, captions in groups.items() if id not in self._photos]
 
     def classes(self) -> dict[str, str]:
         """The categories' names, and the further words of `coco_class_name.txt`: a line a class, its name first."""
         path = self.folder / "coco_class_name.txt"
         lines = read_text(path).lower().splitlines() if path.exists() else []
         lists = [[word.strip() for word in line.split(",") if word.strip()] for line in lines]
-        part = max(
-            photo.part for photo in self._photos.values()
-        )  # all have the same categories, and val is the small one
+        part = max(photo.part for photo in self._photos.values())  # all have the same categories; val is small
         names = {category.name.lower() for category in self._instances_of(part).categories}
         found = {word: words[0] for words in reversed(lists) if words and words[0] in names for word in words}
         return found | {name: name for name in sorted(names)}
@@ -144,7 +145,8 @@ class Coco:
                     for index, label in enumerate(labels)
                     if label and label in boxes[id]
                 ]
-                captions.append(ReferenceCaption(tuple(token.word for token in tokens), tuple(mentions)))
+                said = tuple(label or token.word for label, token in zip(labels, tokens, strict=True))  # no synonyms
+                captions.append(ReferenceCaption(said, tuple(mentions)))
             references.append(Reference(id, self._photos[id].size, tuple(captions)))
         return references
 
@@ -161,6 +163,9 @@ class Coco:
                     box = (x, y, x + max(width - 1, 0), y + max(height - 1, 0))
                     found.setdefault(names[thing.category_id], []).append(box)
         return boxes
+
+    def _lists(self) -> list[str]:
+        return [split for split in SPLITS if (self.folder / f"{split}.txt").exists()]
 
     def _instances_of(self, part: str) -> _Instances:
         if part not in self._instances:

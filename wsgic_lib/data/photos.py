@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from wsgic_lib.errors import InputError
@@ -15,8 +15,10 @@ register_heif_opener()
 
 Photo: TypeAlias = "str | os.PathLike[str] | BinaryIO | Image.Image | np.ndarray | Any"
 MAX_PIXELS = 150_000_000
-SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")  # not EPS, which runs Ghostscript
+SUFFIXES = {suffix for suffix, format in Image.registered_extensions().items() if format in _FORMATS}
+_TURNS = ("FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM", "TRANSPOSE", "ROTATE_270", "TRANSVERSE", "ROTATE_90")
+_UNDO = {orientation: Image.Transpose[name] for orientation, name in enumerate(_TURNS, 2)}
 
 
 def photo_name(photo: Photo) -> str | None:
@@ -54,18 +56,25 @@ def _upright_rgb(image: Image.Image) -> Image.Image:
         raise Image.DecompressionBombError
     if 0 in image.size:
         raise InputError("the image has no pixels")
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
+    image.load()  # a TIFF turns itself here
+    # Not ImageOps.exif_transpose: it writes the other tags again, and fails on any that a camera mistyped.
+    turn = _UNDO.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    image = image.copy() if turn is None else image.transpose(turn)
+    if image.mode.startswith("I;16") or (image.mode == "I" and np.asarray(image).max() > 255):  # convert() would clip
         image = _from_array(np.asarray(image).clip(0, 65535).astype(np.uint16))
     elif image.mode == "F":
         image = _from_array(image)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
+    image = image if image.mode == "RGB" else image.convert("RGB")
+    image.info = {}  # or it would be turned again
+    return image
 
 
 def _from_array(photo: Any) -> Image.Image:
-    array = np.asarray(photo.detach().cpu() if hasattr(photo, "detach") else photo)
+    if hasattr(photo, "detach"):  # a tensor; NumPy has no bfloat16
+        photo = (photo.float() if photo.is_floating_point() else photo).detach().cpu()
+    array = np.asarray(photo)
     if array.ndim not in (2, 3) or array.dtype.kind not in "uif" or not array.size:
         raise InputError(f"expected a path, an image or a 2-D or 3-D array, not {type(photo).__name__} {array.shape}")
     if array.ndim == 3:
@@ -74,7 +83,7 @@ def _from_array(photo: Any) -> Image.Image:
             raise InputError(f"cannot tell which axis of shape {array.shape} holds 1, 3 or 4 channels")
         array = np.moveaxis(array, 0, 2) if first else array
         array = array[..., 0] if array.shape[2] == 1 else array
-    white = 1 if array.dtype.kind == "f" else 65535 if array.dtype == np.uint16 else 255
+    white = 1 if array.dtype.kind == "f" else 65535 if array.dtype.type is np.uint16 else 255
     if not (array.min() >= 0 and array.max() <= white * 1.001):
         raise InputError(f"{array.dtype} pixels must lie in 0..{white}, but span {array.min():g}..{array.max():g}")
     return Image.fromarray(array if array.dtype == np.uint8 else (array * (255 / white)).round().astype(np.uint8))

@@ -4,6 +4,7 @@ import csv
 import io
 from pathlib import Path
 
+from wsgic_lib.errors import InputError
 from wsgic_lib.files import read_text
 
 SAMPLES = Path(__file__).parent.parent / "samples"
@@ -17,6 +18,10 @@ def sample_photos() -> list[Path]:
 def credit(photo: str | Path) -> str:
     """Source and licence, from the `credits.csv` beside the photo. Empty if it is not listed there."""
     table = Path(photo).with_name("credits.csv")
-    rows = csv.DictReader(io.StringIO(read_text(table))) if table.is_file() else ()
-    row = next((row for row in rows if row.get("file") == Path(photo).name), None)
-    return f"Photo: {row.get('source') or row.get('flickr_url')}, {row.get('licence')}" if row else ""
+    try:
+        rows = csv.DictReader(io.StringIO(read_text(table), newline=""))
+        row = next((row for row in rows if row.get("file") == Path(photo).name), {})
+    except (InputError, csv.Error):  # there is none, or the file of that name is not meant for us
+        return ""
+    facts = ", ".join(filter(None, [row.get("source") or row.get("flickr_url"), row.get("licence")]))
+    return facts and f"Photo: {facts}"

@@ -1,6 +1,7 @@
 """The JSON formats of the official grounding evaluator (Zhou et al., 2019)."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -118,6 +119,10 @@ def score_files(reference: str | Path, submission: str | Path, given: bool = Fal
         if len(said[image.id]) != expected:
             hint = "one for each reference caption" if given else "for boxes on the reference captions, use --given"
             raise InputError(f"{submission}: image {image.id}: {len(said[image.id])} captions, not {expected} ({hint})")
+    if absent := len(references) - len(submitted):
+        logging.getLogger(__name__).warning(
+            "%d of the reference's %d images are not in the submission, and count as misses", absent, len(references)
+        )
     if given:
         return given_accuracy(references, said)
     return f1_scores(references, {image.id: said[image.id][0] for image in submitted})

@@ -26,7 +26,9 @@ def can_name_thing(words: Sequence[str]) -> list[bool]:
             in_phrase = before in ("DET", "ADJ", "NUM") or (this == "ADJ" and before != "AUX")
             answers.append(in_phrase and after not in ("NOUN", "ADJ") and not (after in _JOINS and later == "ADJ"))
         elif this == "VERB":  # perhaps the end of a compound: "a wall with rock steps"
-            answers.append(lookup(word).tag == "NOUN" and before in ("NOUN", "ADJ") and after != "DET")
+            in_compound = lookup(word).tag == "NOUN" and before in ("NOUN", "ADJ")
+            in_list = before in ("NUM", "DET", "PUNCT") and lookup(word).form in ("base", "s")  # "two drinks, skates"
+            answers.append((in_compound or in_list) and after != "DET")
         else:
-            answers.append(this == "NOUN")
+            answers.append(this == "NOUN" and not word.endswith(("n't", "i'm")))
     return answers

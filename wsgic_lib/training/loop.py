@@ -11,18 +11,17 @@ from typing import Any
 import torch
 from tqdm.auto import tqdm
 
-from wsgic_lib.aligned.settings import AlignedSettings
 from wsgic_lib.captioner import Captioner
 from wsgic_lib.data.datasets import Source, open_dataset
-from wsgic_lib.data.records import Corpus, Dataset
-from wsgic_lib.device import autocast, default_device
+from wsgic_lib.device import autocast, choose_device
 from wsgic_lib.errors import InputError
 from wsgic_lib.metrics.captions import cider
 from wsgic_lib.models import build, load, save_weights
 from wsgic_lib.training import runs
 from wsgic_lib.training.batches import Examples
 from wsgic_lib.training.checkpoints import restore_checkpoint, save_checkpoint
-from wsgic_lib.training.recipe import Recipe, load_recipe
+from wsgic_lib.training.corpora import corpora
+from wsgic_lib.training.recipe import load_recipe
 
 
 def train(
@@ -39,10 +38,10 @@ def train(
     """
     plan, out = load_recipe(recipe, settings), Path(out).expanduser()
     datasets = [open_dataset(source) for source in (data if isinstance(data, list | tuple) else [data])]
-    corpus, held_out = _corpora(datasets, plan)
+    corpus, held_out = corpora(datasets, plan)
     with runs.claim(out):
         config = runs.configure(out, plan, corpus)
-        model = build(config, torch.device(device) if device else default_device())
+        model = build(config, choose_device(device))
         training, validation = model.examples(corpus, progress), model.examples(held_out, progress)
         model.prepare_training(training)
         config.write(out)
@@ -60,16 +59,6 @@ def train(
             save_checkpoint(out, model.network, optimizer, history)
             if progress:
                 tqdm.write("  ".join(f"{name} {value:.4g}" for name, value in history[-1].items()), sys.stderr)
-
-
-def _corpora(datasets: list[Dataset], recipe: Recipe) -> tuple[Corpus, Corpus]:
-    """For training, and for validation."""
-    if not datasets:
-        raise InputError("there is no data set to train on")
-    records = [record for dataset in datasets for record in dataset.records("train")]
-    imagines = isinstance(recipe.model, AlignedSettings) and recipe.model.imagined > 0
-    texts = [captions for dataset in datasets if imagines for captions in dataset.captions_without_photos()]
-    return Corpus(records, texts), Corpus(datasets[0].records("val"))
 
 
 def _optimizer(model: Captioner) -> torch.optim.Optimizer:
@@ -103,7 +92,7 @@ def _train_epoch(
             optimizer.zero_grad()
             torch.stack(list(losses.values())).sum().backward()
             if not torch.nn.utils.clip_grad_norm_(network.parameters(), recipe.max_gradient_norm).isfinite():
-                raise InputError(f"training diverged in epoch {epoch + 1}: lower learning_rate")
+                raise InputError(f"training diverged in epoch {epoch + 1}: lower learning_rate, in another folder")
             optimizer.step()
             rows.append({name: loss.item() for name, loss in losses.items()})
     return _means(rows)

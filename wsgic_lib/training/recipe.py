@@ -8,7 +8,6 @@ import yaml
 from pydantic import (
     Field,
     NonNegativeFloat,
-    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -30,7 +29,7 @@ class Recipe(Settings):
     backbone: BackboneSettings = BackboneSettings()
     model: Annotated[TopDownSettings | AlignedSettings, Field(discriminator="family")] = TopDownSettings()
     search: Search = Search()  # the model's default; training and validation do not depend on it
-    seed: NonNegativeInt = 0
+    seed: int = Field(default=0, ge=0, lt=2**32)
     # Text
     min_count: PositiveInt = 5  # rarer words become <unk>
     max_words: PositiveInt = 16  # longer captions are cut, for training only
@@ -58,6 +57,8 @@ def load_recipe(name: str | Path, settings: Mapping[str, Any] | None = None) -> 
     path = recipe_file(name)
     try:
         values = Recipe.model_validate(yaml.safe_load(read_text(path))).model_dump()
+        if settings and settings.get("model.family", values["model"]["family"]) != values["model"]["family"]:
+            values["model"] = {}  # the old family's settings mean nothing to the new one
         for key, value in (settings or {}).items():
             *groups, last = key.split(".")
             target = values
