@@ -1,7 +1,4 @@
-"""From `top-down` to `aligned`, a change a row; and CIDEr against F1 as the bonus grows.
-
-`real_only` is a run of the aligned recipe with `--set model.imagined=0`.
-"""
+"""From `top-down` to `aligned`, a change a row; and CIDEr against F1 as the bonus grows."""
 
 import copy
 from pathlib import Path
@@ -17,7 +14,7 @@ from wsgic_lib.metrics.evaluation import class_words
 from wsgic_lib.metrics.grounding import f1_scores
 from wsgic_lib.metrics.wording import wording
 
-BONUSES = (0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3)
+BONUSES = (0, 0.25, 0.5, 0.75, 1.25, 2, 3)
 BATCH = 50
 
 
@@ -48,23 +45,22 @@ def changed(model: wsgic.Captioner, **settings: float) -> wsgic.Captioner:
     return other
 
 
-def main(data: Path, real_only: Path, split: str = "val") -> None:
+def main(data: Path, split: str = "val") -> None:
     dataset, top_down, aligned = wsgic.open_dataset(data), wsgic.load("top-down"), wsgic.load("aligned")
-    first, greedy = (model.with_search(beam=1, bonus=0) for model in (wsgic.load(real_only), aligned))
-    untold = copy.copy(first)
-    untold.network = copy.deepcopy(first.network)
-    untold.network.settings = first.settings.model_copy(update={"agreement": 0.5})
+    greedy = aligned.with_search(beam=1, bonus=0)
+    untold = copy.copy(greedy)
+    untold.network = copy.deepcopy(greedy.network)
+    untold.network.settings = greedy.settings.model_copy(update={"agreement": 0.5})
     one_cut = changed(aligned, size_slope=0, centre_pull=0, peak_pull=0, phrase_margin=1)
     clips_vote = changed(one_cut, learned_vote=0, smoothing=1e-3)
     steps = {
         "`top-down`": (top_down, top_down),
         "Maps: CLIP's vote for each patch": (top_down, clips_vote),
-        "Backbone: a writer on CLIP and DINOv2": (untold, clips_vote),
-        "Writer: asked for a typical caption": (first, clips_vote),
-        "Maps: smoothed along DINOv2": (first, changed(one_cut, learned_vote=0)),
-        "Maps: the aligner's vote": (first, one_cut),
-        "Maps: the four small rules": (first, aligned),
-        "Data: imagined photos": (greedy, aligned),
+        "Backbone: our writer, on CLIP and DINOv2": (untold, clips_vote),
+        "Writer: asked for a typical caption": (greedy, clips_vote),
+        "Maps: smoothed along DINOv2": (greedy, changed(one_cut, learned_vote=0)),
+        "Maps: the aligner's vote": (greedy, one_cut),
+        "Maps: the four small rules": (greedy, aligned),
         "Search: a beam": (aligned.with_search(bonus=0), aligned),
         "Search: the noun bonus, which gives `aligned`": (aligned, aligned),
     }

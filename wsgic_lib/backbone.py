@@ -50,7 +50,7 @@ def find_file(name: str, file: str = "model.safetensors") -> Path:
 def _create(settings: BackboneSettings) -> Any:
     if not timm.is_model(settings.name):
         raise InputError(f"unknown backbone {settings.name!r}: timm.list_models(pretrained=True) lists the choices")
-    options: dict[str, Any] = {"num_classes": 0, "img_size": settings.size, **settings.shape}
+    options: dict[Any, Any] = {"num_classes": 0, "img_size": settings.size, **settings.shape}
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         if not settings.pretrained:

@@ -69,6 +69,9 @@ class Captioner(ABC):
     def prepare_training(self, examples: Examples) -> None:  # noqa: B027
         """Sets whatever is counted or copied, not learned, before the first step."""
 
+    def calibrate(self, examples: Examples) -> None:  # noqa: B027
+        """Sets whatever is counted from the learned weights, before they are saved."""
+
     def bonus(self, features: Tensor, memory: Any) -> Bonus | None:
         """What the search adds to the words' log-probabilities."""
         return None

@@ -11,7 +11,7 @@ from torch.testing import assert_close
 from wsgic_lib.aligned.agreement import agreement
 from wsgic_lib.aligned.aligner import Aligner, pool
 from wsgic_lib.aligned.backbone import J
-from wsgic_lib.aligned.bonus import PER_WORD, REPEAT, noun_bonus
+from wsgic_lib.aligned.bonus import PER_WORD, REPEAT, echo_table, noun_bonus
 from wsgic_lib.aligned.imagine import describe, predict
 from wsgic_lib.aligned.maps import choose, smooth
 from wsgic_lib.aligned.model import Aligned
@@ -90,12 +90,15 @@ def test_a_caption_that_shares_rare_words_with_its_photos_others_ranks_highest()
     assert 1 > ranks[0, 0] == ranks[0, 1] > ranks[0, 2] > ranks[0, 3] == ranks[1, 0] > 0
 
 
-def test_the_bonus_pays_for_a_noun_once_in_either_form_and_by_its_lift():
+def test_the_bonus_pays_for_a_noun_by_its_lift_and_fines_what_was_said_in_any_form():
+    tokens = Vocabulary(["man", "hat", "hats", "cap", "red", "a"]).tokens
+    noun_of, vectors = torch.tensor([3, 3, 3, 3, 0, 1, 1, 2, 3, 3]), torch.tensor([[1.0, 0], [0, 2], [1, 3]])
     prior, p = torch.tensor([0.5, 0.01, 0.1]).logit(), torch.tensor([[0.9, 0.2, 0.1]])
-    noun_of = torch.tensor([3, 3, 3, 3, 0, 1, 1, 2, 3])  # the specials, then man, kite, kites, dog, runs
-    first, second = noun_bonus(p.logit(), prior, noun_of, weight=2)(torch.tensor([[[1, 8], [1, 5]]]))[0] - PER_WORD
-    assert first[4:].tolist() == pytest.approx([2 * math.log(1.8), 2 * math.log(20), 2 * math.log(20), 0, 0], abs=1e-5)
-    assert second[4:7].tolist() == pytest.approx([2 * math.log(1.8), REPEAT, REPEAT], abs=1e-5)
+    bonus = noun_bonus(p.logit(), prior, noun_of, echo_table(tokens, noun_of, vectors), weight=2)
+    after_a, after_red_hat = bonus(torch.tensor([[[1, 9, 9], [1, 8, 5]]]))[0, :, 4:] - PER_WORD
+    man, hat = 2 * math.log(1.8), 2 * math.log(20)
+    assert after_a.tolist() == pytest.approx([man, hat, hat, 0, 0, 0], abs=1e-5)
+    assert after_red_hat.tolist() == pytest.approx([man, REPEAT, REPEAT, REPEAT, REPEAT, 0], abs=1e-5)
 
 
 def test_a_clue_puts_out_the_region_that_it_is_far_from_and_no_clue_puts_out_none():

@@ -17,6 +17,14 @@ def side_by_side(*images):
     return both
 
 
+def two_astronauts():
+    astronaut = Image.open(PHOTOS["astronaut"]).convert("RGB")
+    r, g, b = astronaut.split()
+    in_blue = Image.merge("RGB", (b, g, r))
+    in_blue.paste(astronaut.crop((140, 20, 310, 190)), (140, 20))  # her own face
+    return astronaut, in_blue
+
+
 def middle(word):
     return (word.box[0] + word.box[2]) / 2
 
@@ -41,10 +49,7 @@ def test_a_word_that_training_never_saw_is_boxed(aligned):
 
 
 def test_the_whole_phrase_chooses_between_two_of_a_kind(aligned):
-    astronaut = Image.open(PHOTOS["astronaut"]).convert("RGB")
-    r, g, b = astronaut.split()
-    in_blue = Image.merge("RGB", (b, g, r))
-    in_blue.paste(astronaut.crop((140, 20, 310, 190)), (140, 20))  # her own face
+    astronaut, in_blue = two_astronauts()
     for images, sign in [((astronaut, in_blue), 1), ((in_blue, astronaut), -1)]:
         orange, blue = (aligned.ground(side_by_side(*images), f"the woman in {c}").words[0] for c in ("orange", "blue"))
         assert sign * (middle(blue) - middle(orange)) > 100
@@ -73,3 +78,8 @@ def test_a_search_that_cannot_work_is_refused(aligned, scene_model):
         aligned.with_search(beam=0)
     with pytest.raises(wsgic.InputError, match="only an aligned model"):
         scene_model.with_search(bonus=1)
+
+
+def test_a_plural_keeps_every_region(aligned):
+    box = aligned.ground(side_by_side(*two_astronauts()), "the women in blue").words[0].box
+    assert box[0] < 200 and box[2] > 400

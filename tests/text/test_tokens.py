@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from wsgic_lib.text.lemmas import class_of
 from wsgic_lib.text.nouns import can_name_thing
-from wsgic_lib.text.tokens import join, tokenize, words
+from wsgic_lib.text.tokens import join, mend_articles, tokenize, words
 from wsgic_lib.text.vocabulary import END, PAD, UNKNOWN, Vocabulary
 
 
@@ -73,3 +73,8 @@ def test_nearly_every_annotated_word_gets_a_box(flickr8k):
         boxed = {t.position for t, yes in zip(tokens, can_name_thing([t.word for t in tokens]), strict=True) if yes}
         found += [mention.index in boxed for mention in caption.mentions]
     assert sum(found) / len(found) > 0.995
+
+
+def test_a_becomes_an_only_where_it_must():
+    right = "a one way sign a uniform an hour a european a pizza on a plate"
+    assert mend_articles(f"a ice rink {right} a old man") == f"an ice rink {right} an old man"

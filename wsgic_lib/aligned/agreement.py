@@ -29,7 +29,7 @@ def agreement(photos: Sequence[Sequence[list[int]]]) -> Tensor:
             vectors.append({gram: weight / length for gram, weight in weights.items()})
         total = Counter[tuple[int, ...]]()
         for vector in vectors:
-            total.update(vector)  # type: ignore[arg-type]
+            total.update(vector)
         others = max(len(captions) - 1, 1)
         scores += [math.fsum(w * (total[gram] - w) for gram, w in vector.items()) / others for vector in vectors]
     ranks = torch.tensor((rankdata(scores) - 0.5) / len(scores), dtype=torch.float32)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -11,7 +12,7 @@ from torch.nn import functional as F
 
 from wsgic_lib.aligned.aligner import split
 from wsgic_lib.aligned.backbone import AlignedBackbone
-from wsgic_lib.aligned.bonus import noun_bonus
+from wsgic_lib.aligned.bonus import echo_table, noun_bonus
 from wsgic_lib.aligned.examples import AlignedExamples
 from wsgic_lib.aligned.maps import choose, smooth, to_maps
 from wsgic_lib.aligned.model import Aligned
@@ -27,9 +28,10 @@ from wsgic_lib.grounding.boxes import Size
 from wsgic_lib.grounding.maps import map_to_box
 from wsgic_lib.result import Word
 from wsgic_lib.search import Bonus
+from wsgic_lib.text.lexicon import lookup
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.phrases import phrases
-from wsgic_lib.text.tokens import Token
+from wsgic_lib.text.tokens import Token, mend_articles
 from wsgic_lib.text.vocabulary import SPECIALS, Vocabulary
 from wsgic_lib.training.batches import Examples
 from wsgic_lib.training.recipe import Recipe
@@ -72,17 +74,27 @@ class AlignedCaptioner(Captioner):
         network.average_noun[:], network.noun_vectors[:] = nouns.mean(0), nouns - nouns.mean(0)
         network.noun_prior[:] = ((examples.labels.count_nonzero(0) + 1) / (len(examples) + 2)).logit()
         network.smallness[:] = embed(SMALL).mean(0) - embed(LARGE).mean(0)
-        sample = examples.features[:: 1 + len(photos) // 500].to(self.device)
-        network.usual_peak[:] = network.peaks(sample).mean(0)
         if isinstance(examples, AlignedExamples) and len(examples) > len(photos):
             vectors = embed(self.vocabulary.words).cpu()
             examples.imagine(F.pad(vectors - vectors.mean(0), (0, 0, len(SPECIALS), 0)), self.settings.imagined)
+
+    @torch.no_grad()
+    def calibrate(self, examples: Examples) -> None:
+        sample = examples.features[:: 1 + len(examples.features) // 500].to(self.device)
+        self.network.usual_vote[:] = torch.cat([self.network.patch_votes(part) for part in sample.split(16)]).mean(0)
+
+    @cached_property
+    def echoes(self) -> Tensor:
+        return echo_table(self.vocabulary.tokens, self.noun_of.to(self.device), self.network.noun_vectors)
 
     def bonus(self, features: Tensor, memory: Memory) -> Bonus | None:
         if not self.search.bonus:
             return None
         logits = self.network.likely_nouns(features, memory)
-        return noun_bonus(logits, self.network.noun_prior, self.noun_of.to(self.device), self.search.bonus)
+        return noun_bonus(logits, self.network.noun_prior, self.noun_of.to(self.device), self.echoes, self.search.bonus)
+
+    def write(self, features: Tensor) -> list[str]:
+        return [mend_articles(text) for text in super().write(features)]
 
     def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
         asked: list[list[tuple[int, Token]]] = [[] for _ in texts]  # for each photo: which caption, and which token
@@ -96,13 +108,15 @@ class AlignedCaptioner(Captioner):
         vectors = (self.backbone.embed(wordings) - self.network.average_noun).unflatten(0, (-1, 3))
         found: list[list[list[Word]]] = [[[] for _ in captions] for captions in texts]
         for b, queries in enumerate(vectors.split([len(tokens) for tokens in asked])):
-            for (c, token), (grid, cut, score) in zip(asked[b], self.point(features[b], queries), strict=True):
+            for (c, token), (grid, clue, cut, score) in zip(asked[b], self.point(features[b], queries), strict=True):
+                if not lookup(token.word).plural:  # "two brown dogs" wants both, not the browner
+                    grid = choose(grid, clue, cut, self.settings.phrase_margin)
                 box = map_to_box(grid, sizes[b], cut, self.settings.region_share)
                 found[b][c].append(Word(token.typed, token.position, box, score, grid, cut, sizes[b]))
         return found
 
-    def point(self, features: Tensor, queries: Tensor) -> list[tuple[np.ndarray, float, float]]:
-        """One photo (1 + N, D), and three wordings (Q, 3, J) of each thing. Returns each one's map, cut and score."""
+    def point(self, features: Tensor, queries: Tensor) -> list[tuple[np.ndarray, np.ndarray, float, float]]:
+        """One photo (1 + N, D), and three wordings (Q, 3, J) of each thing. Returns its map, clue, cut and score."""
         settings, (clip, dino) = self.settings, split(features)
         noun, short, whole = queries.unbind(1)
         query, likeness = (2 * noun + short + whole) / 4, dino @ dino.T
@@ -112,8 +126,5 @@ class AlignedCaptioner(Captioner):
         # A map spills over the edge of a small thing and fades inside a large one, so the cut follows the noun's size.
         cuts = (settings.cut + settings.size_slope * noun @ self.network.smallness).clamp(0.1, 0.9)
         scores = torch.sigmoid(SCORE_SLOPE * (named.amax(-1) - SCORE_MIDDLE))
-        grids = torch.stack([maps, clues], 1).unflatten(-1, (math.isqrt(len(dino)), -1)).cpu().numpy()
-        return [
-            (choose(grid, clue, cut, settings.phrase_margin), cut, score)
-            for (grid, clue), cut, score in zip(grids, cuts.tolist(), scores.tolist(), strict=True)
-        ]
+        grids, hints = torch.stack([maps, clues]).unflatten(-1, (math.isqrt(len(dino)), -1)).cpu().numpy()
+        return list(zip(grids, hints, cuts.tolist(), scores.tolist(), strict=True))

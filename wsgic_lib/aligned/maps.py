@@ -38,7 +38,8 @@ def choose(grid: np.ndarray, clue: np.ndarray, cut: float, margin: float) -> np.
     if count < 2:
         return grid
     areas = np.bincount(regions.ravel())[1:]
-    fits = ndimage.mean(ndimage.gaussian_filter(clue, 1.5), regions, range(1, count + 1))  # a shirt is near its wearer
-    worse = fits < fits[areas >= 0.3 * areas.max()].max() - margin
     nearest = ndimage.distance_transform_edt(regions == 0, return_distances=False, return_indices=True)
-    return np.where(worse[regions[tuple(nearest)] - 1], 0.4 * grid, grid)  # a region takes its rim with it
+    owner = regions[tuple(nearest)] - 1  # a region takes its surroundings with it: a face, the shirt below
+    fits = np.bincount(owner.ravel(), (grid * clue).ravel()) / np.bincount(owner.ravel(), grid.ravel())
+    worse = fits < fits[areas >= 0.3 * areas.max()].max() - margin
+    return np.where(worse[owner], 0.4 * grid, grid)

@@ -1,9 +1,9 @@
 """The writer and the aligner, trained side by side."""
 
 import torch
-from torch import Tensor, zeros
+from torch import Tensor
 
-from wsgic_lib.aligned.aligner import Aligner, split
+from wsgic_lib.aligned.aligner import Aligner, pool, split
 from wsgic_lib.aligned.backbone import J
 from wsgic_lib.aligned.settings import AlignedSettings
 from wsgic_lib.aligned.writer import Memory, Writer
@@ -13,26 +13,27 @@ from wsgic_lib.network import Batch
 class Aligned(Writer):
     average_noun: Tensor  # (J,)
     smallness: Tensor  # (J,), the direction from the names of large things to those of small ones
-    usual_peak: Tensor  # (L,), the mean of `peaks` over training photos
+    usual_vote: Tensor  # (M,), the mean of `patch_votes` over training photos
 
     def __init__(self, settings: AlignedSettings, feature_width: int, words: int, nouns: int) -> None:
         super().__init__(settings, feature_width, words, nouns)
         self.aligner = Aligner(feature_width - J)
-        self.register_buffer("average_noun", zeros(J))
-        self.register_buffer("smallness", zeros(J))
-        self.register_buffer("usual_peak", zeros(nouns))
+        self.register_buffer("average_noun", torch.zeros(J))
+        self.register_buffer("smallness", torch.zeros(J))
+        self.register_buffer("usual_vote", torch.zeros(min(nouns, settings.paid_nouns)))
 
-    def peaks(self, features: Tensor) -> Tensor:
-        """(B, L): CLIP's vote for each noun, in the patch where it is highest."""
-        return torch.stack([(self.noun_vectors @ patches.float().T).amax(-1) for patches in features[:, 1:, :J]])
+    def patch_votes(self, features: Tensor) -> Tensor:
+        """(B, M): for each of the M most frequent nouns, what CLIP's best patch and the aligner's say of it."""
+        nouns, (clip, dino) = self.noun_vectors[: len(self.usual_vote)], split(features)
+        return 10.6 * (nouns @ clip.mT).amax(-1) + 5.9 * pool(self.aligner(nouns, dino))
 
     def likely_nouns(self, features: Tensor, memory: Memory) -> Tensor:
-        """Log-odds (B, L). A summary overlooks small things, so the patches have a say too.
+        """Log-odds (B, M). A summary overlooks small things, so the patches have a say too.
 
-        The three numbers are a logistic regression's, fitted to the nouns of the validation captions.
+        The numbers here and above are a logistic regression's, fitted to the nouns of the validation captions.
         """
-        from_summary, from_patches = memory.noun_logits - self.noun_prior, self.peaks(features) - self.usual_peak
-        return self.noun_prior + 0.78 * from_summary + 14 * from_patches - 0.15
+        from_summary = (0.66 * memory.noun_logits + 0.34 * self.noun_prior)[:, : len(self.usual_vote)]
+        return from_summary + self.patch_votes(features) - self.usual_vote - 0.25
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         losses = super().losses(batch)

@@ -35,3 +35,8 @@ def words(text: str) -> list[str]:
 
 def join(words: Iterable[str]) -> str:
     return " ".join(words).replace(" '", "'")
+
+
+def mend_articles(text: str) -> str:
+    """Captioners learn "a ice rink" from their data. Words in h and u, which go either way, are left alone."""
+    return regex.sub(r"(?<!\S)a(?= (?!one\b|once\b|eu|ewe)[aeio])", "an", text)

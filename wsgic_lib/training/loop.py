@@ -49,6 +49,7 @@ def train(
         history = restore_checkpoint(out, model.network, optimizer)
         while True:
             if history:  # after the checkpoint, from which a resumed run can write these again
+                model.calibrate(training)
                 save_weights(model, out)
                 runs.write_history(out, history)
             if len(history) == plan.epochs:

@@ -5,8 +5,8 @@ model:
   family: aligned
   imagined: 6000
 search:
-  beam: 5
-  bonus: 1.5
+  beam: 10
+  bonus: 1.25
 min_count: 10
 max_words: 20
 epochs: 9
