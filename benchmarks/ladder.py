@@ -55,14 +55,14 @@ def main(data: Path, split: str = "val") -> None:
     clips_vote = changed(one_cut, learned_vote=0, smoothing=1e-3)
     steps = {
         "`top-down`": (top_down, top_down),
-        "Maps: CLIP's vote for each patch": (top_down, clips_vote),
+        "Maps: CLIP's vote for the phrase": (top_down, clips_vote),
         "Backbone: our writer, on CLIP and DINOv2": (untold, clips_vote),
         "Writer: asked for a typical caption": (greedy, clips_vote),
         "Maps: smoothed along DINOv2": (greedy, changed(one_cut, learned_vote=0)),
         "Maps: the aligner's vote": (greedy, one_cut),
         "Maps: the four small rules": (greedy, aligned),
         "Search: a beam": (aligned.with_search(bonus=0), aligned),
-        "Search: the noun bonus, which gives `aligned`": (aligned, aligned),
+        "Search: the bonus and its fines, which give `aligned`": (aligned, aligned),
     }
     ladder = {name: measure(*models, dataset, split) for name, models in steps.items()}
     curve = {bonus: measure(aligned.with_search(bonus=bonus), aligned, dataset, split) for bonus in BONUSES}

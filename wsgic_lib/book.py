@@ -23,6 +23,7 @@ from wsgic_lib.viz.viewer import viewer_html
 
 SIZES = ("quick", "colab")
 _PACKAGE = Path(__file__).parent
+_DATA = _PACKAGE.parent / "data"  # in a clone
 
 
 def size() -> str:
@@ -34,20 +35,21 @@ def size() -> str:
 
 
 def data_folder(name: str) -> Path | None:
-    """A data set under $WSGIC_DATA (by default ./data), if it is there."""
-    folder = Path(os.environ.get("WSGIC_DATA") or "data", name)
-    return folder if folder.is_dir() else None
+    """A data set under $WSGIC_DATA, by default the clone's data/ or ./data. Our split lists alone are not one."""
+    root = os.environ.get("WSGIC_DATA") or (_DATA if (_DATA / "results").is_dir() else "data")
+    folder = Path(root, name).expanduser()
+    return folder if folder.is_dir() and find_photos(folder) else None
 
 
 def gallery(count: int) -> list[Path]:
     """The first photos of the gallery if it is there, and otherwise of the sample photos."""
     folder = data_folder("gallery")
-    return ((folder and find_photos(folder)) or sample_photos())[:count]
+    return (find_photos(folder) if folder else sample_photos())[:count]
 
 
 def recorded(name: str) -> dict[str, Any]:
     """A file of `data/results/`. A wheel carries that folder inside the package."""
-    folder = next(path for path in (_PACKAGE / "results", _PACKAGE.parent / "data" / "results") if path.is_dir())
+    folder = next(path for path in (_PACKAGE / "results", _DATA / "results") if path.is_dir())
     results: dict[str, Any] = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
     return results
 

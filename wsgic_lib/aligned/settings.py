@@ -1,4 +1,4 @@
-"""Every choice in the aligned model."""
+"""The aligned model's settings."""
 
 from typing import Literal
 
