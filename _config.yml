@@ -2,7 +2,7 @@ title: Weakly Supervised Grounded Image Captioning
 author: The wsgic maintainers
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, "**.ipynb_checkpoints"]
 
 execute:
   execute_notebooks: force  # the cache would not notice an edit to wsgic_lib
@@ -21,6 +21,7 @@ sphinx:
   recursive_update: true
   config:
     nb_execution_raise_on_error: true
+    nb_merge_streams: true
     nb_ipywidgets_js: {}  # widgets need a kernel, so the site shows none
     nb_render_markdown_format: myst
     myst_heading_anchors: 2

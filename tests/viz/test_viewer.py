@@ -6,6 +6,7 @@ import numpy as np
 
 from wsgic_lib import GroundedCaption, Word, sample_photos
 from wsgic_lib.viz.figures import boxes_figure
+from wsgic_lib.viz.labels import label_tops
 from wsgic_lib.viz.widgets import PhotoWidget
 
 HOSTILE = r'a <script>dog</script> "costs" $\oops{$5 & a cat,ball'
@@ -58,3 +59,11 @@ def test_the_widget_grounds_typed_text_and_reports_a_bad_upload(scene_model):
     upload("cat.jpg", sample_photos()[2].read_bytes())
     assert widget.message.value == ""
     assert widget.view.value != before
+
+
+def test_labels_that_would_hide_each_other_are_stacked_inside_the_photo():
+    def tops(*corners):
+        return label_tops([Word("dog", 0, (x, y, 999, 499), 0.5, np.eye(2), 0.5, (1000, 500)) for x, y in corners])
+
+    assert tops((30, 10), (0, 0), (600, 5), (0, 300)) == [52, 0, 5, 300]
+    assert max(tops(*[(0, 0)] * 30)) == 500 - 52

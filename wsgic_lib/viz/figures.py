@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -14,11 +15,12 @@ from PIL import Image
 from wsgic_lib.data.photos import open_photo
 from wsgic_lib.data.samples import credit
 from wsgic_lib.grounding.boxes import Box, Size
-from wsgic_lib.grounding.maps import FRAME, brightness, upsample
+from wsgic_lib.grounding.maps import FRAME, upsample
 from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.text.tokens import words
 from wsgic_lib.topdown.captioner import TopDownCaptioner
 from wsgic_lib.viz.colours import word_colour
+from wsgic_lib.viz.labels import label_tops
 
 
 def panels(number: int, columns: int, inches: float = 2.2, shape: float = 1.0) -> tuple[Figure, list[Axes]]:
@@ -37,13 +39,9 @@ def draw_image(ax: Axes, image: Image.Image | np.ndarray | None, size: Size, tit
     ax.set_title(title, fontsize=10, parse_math=False)
 
 
-def draw_box(ax: Axes, box: Box, colour: str, label: str = "") -> None:
+def draw_box(ax: Axes, box: Box, colour: str) -> None:
     x1, y1, x2, y2 = box
     ax.add_patch(Rectangle((x1, y1), x2 - x1 + 1, y2 - y1 + 1, fill=False, color=colour, linewidth=2, clip_on=False))
-    if label:
-        tag = {"facecolor": colour, "pad": 1.5, "linewidth": 0}
-        below = 13 * sum(text.xy == (x1, y1) for text in ax.texts)  # type: ignore[attr-defined]
-        ax.annotate(label, (x1, y1), (2, -2 - below), textcoords="offset points", va="top", bbox=tag, parse_math=False)
 
 
 def _credit(figure: Figure, photo: str | Path | None) -> None:
@@ -56,8 +54,12 @@ def boxes_figure(result: GroundedCaption) -> Figure:
     figure, (ax,) = panels(1, 1, inches=6.4)
     figure.set_figheight(6.4 * min(max(result.height / result.width, 0.3), 1.3) + 0.6)
     draw_image(ax, result.preview, (result.width, result.height), textwrap.fill(result.text, 80))
-    for n, word in enumerate(result.words):
-        draw_box(ax, word.box, word_colour(n), word.word)
+    for n, (word, top) in enumerate(zip(result.words, label_tops(result.words), strict=True)):
+        draw_box(ax, word.box, word_colour(n))
+        tag = {"facecolor": word_colour(n), "pad": 1.5, "linewidth": 0}
+        ax.annotate(
+            word.word, (word.box[0], top), (2, -2), textcoords="offset points", va="top", bbox=tag, parse_math=False
+        )
     _credit(figure, result.image)
     return figure
 
@@ -72,17 +74,16 @@ def save_drawing(result: GroundedCaption, folder: Path) -> Path:
     return path
 
 
-def maps_figure(
-    photo: str | Path, rows: Mapping[str, Sequence[np.ndarray]], titles: Sequence[str], rho: float = 0.6
-) -> Figure:
-    """The photo lit by each map: a row for each name, and a column for each title."""
+def maps_figure(photo: str | Path, rows: Mapping[str, Sequence[np.ndarray]], titles: Sequence[str]) -> Figure:
+    """Each map over the photo: a row for each name, and a column for each title."""
     image, columns = open_photo(photo), len(titles)
     image.thumbnail((256, 256))
+    grey = np.asarray(image.convert("L"))[..., None] / 255
     figure, axes = panels(len(rows) * columns, columns, inches=min(2.4, 9 / columns), shape=image.height / image.width)
     for r, (name, grids) in enumerate(rows.items()):
         for ax, title, grid in zip(axes[r * columns :], titles, grids, strict=False):
-            light = 0.12 + 0.88 * brightness(grid, image.size, rho)[..., None]
-            draw_image(ax, np.asarray(image) / 255 * light, image.size, "" if r else title)
+            heat = colormaps["magma"](upsample(grid, image.size))[..., :3]
+            draw_image(ax, 0.7 * heat + 0.3 * grey, image.size, "" if r else title)
         axes[r * columns].text(-0.05, 0.5, name, transform=axes[r * columns].transAxes, ha="right", va="center")
     _credit(figure, photo)
     return figure
@@ -91,7 +92,7 @@ def maps_figure(
 def reading_figure(models: Mapping[str, TopDownCaptioner], photo: str | Path, text: str) -> Figure:
     """Where each top-down model looks for every word of a caption."""
     read = {name: m.read(m.backbone([m.prepare(photo).pixels]), [[text]]) for name, m in models.items()}
-    return maps_figure(photo, {name: maps[0, 0] for name, (_, maps) in read.items()}, words(text), rho=0.05)
+    return maps_figure(photo, {name: maps[0, 0] for name, (_, maps) in read.items()}, words(text))
 
 
 def threshold_figure(result: GroundedCaption, word: Word) -> Figure:
@@ -110,11 +111,11 @@ def threshold_figure(result: GroundedCaption, word: Word) -> Figure:
 def curve_figure(curve: Mapping[str, Mapping[str, float]], default: float) -> Figure:
     """CIDEr against F1_all, with a point for each bonus."""
     figure = Figure(figsize=(6, 3.4), layout="constrained")
-    ax = figure.add_subplot(xlabel="F1_all", ylabel="CIDEr")
+    ax = figure.add_subplot(xlabel="F1_all", ylabel="CIDEr", title="Each point is labelled with its λ")
     ax.plot(*([point[key] for point in curve.values()] for key in ("f1_all", "cider")), "o-", color=word_colour(1))
     for bonus, point in curve.items():
-        label = f"λ = {bonus}" + " (default)" * (float(bonus) == default)
-        ax.annotate(label, (point["f1_all"], point["cider"]), (5, 5), textcoords="offset points", fontsize=9)
+        label = bonus + " (default)" * (float(bonus) == default)
+        ax.annotate(label, (point["f1_all"], point["cider"]), (0, 7), textcoords="offset points", fontsize=9)
     ax.margins(0.15)
     ax.spines[["top", "right"]].set_visible(False)
     return figure

@@ -4,6 +4,7 @@ import base64
 import io
 from collections import defaultdict
 from html import escape
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from wsgic_lib.data.samples import credit
 from wsgic_lib.grounding.maps import brightness
 from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.viz.colours import word_colour
+from wsgic_lib.viz.labels import label_tops
 
 _STYLE = Path(__file__).with_name("viewer.css").read_text()
 
@@ -23,17 +25,17 @@ def _data_url(image: Image.Image, format: str) -> str:
     return f"data:image/{format};base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 
-def _layer(n: int, word: Word) -> str:
+def _layer(n: int, word: Word, label_top: float) -> str:
     """A veil that is clear where the word's map is high, and the box."""
     veil = np.zeros((56, 56, 2), np.uint8)
     veil[..., 1] = 215 * (1 - brightness(word.grid, (56, 56), word.threshold))
     (x1, y1, x2, y2), (width, height) = word.box, word.photo_size
     place = f"left:{x1 / width:.2%};top:{y1 / height:.2%};width:{(x2 - x1 + 1) / width:.2%};"
     place += f"height:{(y2 - y1 + 1) / height:.2%};--colour:{word_colour(n)}"
-    label = escape(word.word)
+    label, below = escape(word.word), (label_top - y1) / (y2 - y1 + 1)
     return (
         f'<img class="map n{n}" alt="The map for {label}" src="{_data_url(Image.fromarray(veil), "png")}">'
-        f'<div class="box n{n}" style="{place}"><b>{label}</b></div>'
+        f'<div class="box n{n}" style="{place}"><b style="top:{below:.1%}">{label}</b></div>'
     )
 
 
@@ -63,7 +65,7 @@ def viewer_html(result: GroundedCaption) -> str:
     return (
         f'<div class="wsgic tex2jax_ignore mathjax_ignore"><style>{_STYLE}{rules}</style>'
         f'<div class="photo"><img alt="A photo, captioned: {escape(result.text)}" src="{_data_url(photo, "jpeg")}">'
-        f"{''.join(_layer(n, word) for n, word in enumerate(result.words))}</div>"
+        f"{''.join(map(_layer, count(), result.words, label_tops(result.words)))}</div>"
         f'<div class="caption-text">{_caption(result)}</div>'
         f'<div class="credit">{escape(credit(result.image)) if result.image else ""}</div></div>'
     )
