@@ -83,3 +83,8 @@ def test_a_search_that_cannot_work_is_refused(aligned, scene_model):
 def test_a_plural_keeps_every_region(aligned):
     box = aligned.ground(side_by_side(*two_astronauts()), "the women in blue").words[0].box
     assert box[0] < 200 and box[2] > 400
+
+
+def test_a_thing_is_not_boxed_as_what_comes_with_it(aligned):
+    alone, accompanied = (aligned.ground(PHOTOS["coffee"], t).words[0] for t in ("a saucer", "a saucer with a spoon"))
+    assert iou(alone.box, accompanied.box) > 0.5

@@ -119,7 +119,8 @@ class AlignedCaptioner(Captioner):
         """One photo (1 + N, D), and three wordings (Q, 3, J) of each thing. Returns its map, clue, cut and score."""
         settings, (clip, dino) = self.settings, split(features)
         noun, short, whole = queries.unbind(1)
-        query, likeness = (2 * noun + short + whole) / 4, dino @ dino.T
+        query = (4 * noun + 3 * short + whole) / 8  # with more of the whole, "saucer with a spoon" finds the spoon
+        likeness = dino @ dino.T
         named = query @ clip.T  # (Q, N): CLIP's vote for each patch
         maps = to_maps(named + settings.learned_vote * self.network.aligner(query, dino), likeness, settings)
         clues = smooth((whole - noun) @ clip.T, likeness, settings.smoothing)
