@@ -77,9 +77,9 @@ def memory() -> str:
 def speed() -> str:
     results = recorded("speed")
     rates, seconds = results["photos_a_second"], results["process_seconds"]
-    rows = [[name, rate, rate / rates["Faster R-CNN"], rate / rates["DETR"]] for name, rate in rates.items()]
+    rows = [[name, f"{rate:.2f}", rate / rates["Faster R-CNN"], rate / rates["DETR"]] for name, rate in rates.items()]
     batches = table(["In a batch", "Photos a second", "× Faster R-CNN", "× DETR"], rows)
-    rows = [[name, taken, taken / seconds["import torch"]] for name, taken in seconds.items()]
+    rows = [[name, f"{taken:.2f}", f"{taken / seconds['import torch']:.2f}"] for name, taken in seconds.items()]
     return f"{batches}\n\n{table(['Whole process', 'Seconds', '× import torch'], rows)}\n\n{_method(results)}"
 
 

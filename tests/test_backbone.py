@@ -24,7 +24,8 @@ def test_shapes_of_the_ablated_backbones(name, size, patches, width):
     assert backbone([torch.zeros(size, size, 3, dtype=torch.uint8)]).shape == (1, 1 + patches, width)
 
 
-def test_a_failed_download_says_how_to_use_a_folder(tmp_path):
+def test_a_failed_download_says_how_to_use_a_folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("WSGIC_BACKBONES", raising=False)
     environment = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     run = subprocess.run(
         [sys.executable, "-m", "wsgic_lib", "caption"], env=environment, capture_output=True, text=True
