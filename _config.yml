@@ -26,3 +26,6 @@ sphinx:
     nb_render_markdown_format: myst
     myst_heading_anchors: 2
     html_title: Grounded captioning
+    # Jupyter Book's own list, less sphinx_thebe, which we do not use and whose script fails on every page.
+    extensions: [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_comments, sphinx_external_toc,
+                 sphinx_design, sphinx_book_theme]
