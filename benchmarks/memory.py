@@ -26,13 +26,14 @@ def peak_gigabytes(*arguments: object, with_files: bool = False) -> float:
     return peak / 1e9
 
 
-def training_peak(data: Path, photos: int) -> float:
+def training_peak(data: Path, photos: int, epochs: int = 1) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         for path in data.resolve().iterdir():
             if path.name != "train.txt":
                 Path(scratch, path.name).symlink_to(path)
         Path(scratch, "train.txt").write_text("\n".join(open_dataset(data).ids("train")[:photos]))
-        return peak_gigabytes("train", "flickr8k", "--data", scratch, "--out", f"{scratch}/run", "--set", "epochs=1")
+        options = ["--data", scratch, "--out", f"{scratch}/run", "--set", f"epochs={epochs}"]
+        return peak_gigabytes("train", "flickr8k", *options)
 
 
 def main(data: Path) -> None:

@@ -13,7 +13,9 @@ TEXT = "A red ball is above a blue tent."
 
 @pytest.fixture(scope="module", params=["top-down", "aligned"])
 def model(request):
-    return wsgic.load(request.param, "cpu")
+    model = wsgic.load(request.param, "cpu")
+    model.backbone.float()  # how bfloat16 sums are rounded can depend on the batch's size
+    return model
 
 
 @pytest.mark.parametrize("size", [(96, 96), (960, 192), (192, 960)], ids=["square", "wide", "tall"])

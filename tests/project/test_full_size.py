@@ -29,5 +29,6 @@ def test_a_shipped_model_scores_as_recorded_and_beats_the_trivial_boxes(flickr8k
 
 @pytest.mark.shared
 def test_training_memory_does_not_grow_with_the_photos(flickr8k):
-    few, many = (memory.training_peak(flickr8k.folder, photos) for photos in (600, 6000))
+    # Both take as many steps, since in bfloat16 oneDNN's kernel cache fills with the steps, up to its cap.
+    few, many = (memory.training_peak(flickr8k.folder, photos, epochs=6000 // photos) for photos in (600, 6000))
     assert many < min(4, few + 0.5)
