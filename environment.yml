@@ -3,7 +3,7 @@ name: wsgic
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.13
+  - python=3.15
   - openjdk=17  # for METEOR
   - pip
   - pip:

@@ -21,6 +21,12 @@ def wsgic(capsys, monkeypatch):
     return run
 
 
+def test_a_process_that_ends_well_says_nothing_on_standard_error():
+    command = [sys.executable, "-m", "wsgic_lib", "caption", "--model", "scenes", "--json"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
+
+
 def test_caption_with_no_path_does_the_samples(wsgic):
     code, out, _ = wsgic("caption", "--json")
     lines = [json.loads(line) for line in out.splitlines()]

@@ -1,5 +1,6 @@
 """The `wsgic` command. Each command imports what it needs, so that help and mistakes are answered at once."""
 
+import atexit
 import gc
 import json
 import sys
@@ -51,6 +52,7 @@ def _load(name: str | None) -> "Captioner":
     finally:
         gc.freeze()
         gc.enable()
+        atexit.register(gc.unfreeze)  # or triton reports its frozen objects as leaks
 
 
 def _show(result: "GroundedCaption", as_json: bool, out: Path | None) -> None:
