@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from wsgic_lib import InputError
-from wsgic_lib.backbone import Backbone, BackboneSettings, find_file
+from wsgic_lib.backbone import BackboneSettings, VisionTransformer, find_file
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from wsgic_lib.backbone import Backbone, BackboneSettings, find_file
     ],
 )
 def test_shapes_of_the_ablated_backbones(name, size, patches, width):
-    backbone = Backbone(BackboneSettings(name=name, size=size, pretrained=False))
+    backbone = VisionTransformer(BackboneSettings(name=name, size=size, pretrained=False))
     assert (backbone.patches, backbone.width) == (patches, width)
     assert backbone([torch.zeros(size, size, 3, dtype=torch.uint8)]).shape == (1, 1 + patches, width)
 
@@ -38,14 +38,14 @@ def test_a_failed_download_says_how_to_use_a_folder(tmp_path, monkeypatch):
 
 def test_a_backbone_from_a_folder(tmp_path, monkeypatch):
     settings = BackboneSettings()
-    expected, weights = Backbone(settings).fingerprint, find_file(settings.name)
+    expected, weights = VisionTransformer(settings).fingerprint, find_file(settings.name)
     monkeypatch.setenv("WSGIC_BACKBONES", str(tmp_path))
     path = tmp_path / settings.name / "model.safetensors"
     with pytest.raises(InputError, match="no such file"):
-        Backbone(settings)
+        VisionTransformer(settings)
     path.parent.mkdir()
     path.write_bytes(b"<html>")
     with pytest.raises(InputError, match="not the weights"):
-        Backbone(settings)
+        VisionTransformer(settings)
     shutil.copyfile(weights, path)
-    assert Backbone(settings).fingerprint == expected
+    assert VisionTransformer(settings).fingerprint == expected

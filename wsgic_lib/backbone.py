@@ -22,7 +22,7 @@ from wsgic_lib.settings import BackboneName, Settings
 
 
 class BackboneSettings(Settings):
-    name: BackboneName = "deit_small_patch16_224.fb_in1k"  # a timm ViT or Swin (Table III)
+    name: BackboneName = "deit_small_patch16_224.fb_in1k"  # a timm ViT or Swin (Table III); for PAGNet, a VGG too
     size: PositiveInt = 224  # photos are squashed to size × size, never cropped: every thing stays in view
     pretrained: bool = True  # False: seeded random weights, and no download
     shape: dict[Literal["patch_size", "embed_dim", "depth", "num_heads"], PositiveInt] = Field(default={})  # if random
@@ -67,28 +67,23 @@ def _create(settings: BackboneSettings) -> Any:
 
 
 class Backbone(nn.Module):
-    """A vision transformer that is never trained. It gives `[z_cls; Z_patch]`, of shape (B, 1 + N, D)."""
+    """A network that is never trained. It gives (B, 1 + N, D): a row about the whole photo, then a row a patch."""
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, settings: BackboneSettings) -> None:
+    def __init__(self, settings: BackboneSettings, pretrained_cfg: dict[str, Any], width: int, stride: int) -> None:
         super().__init__()
-        self.settings = settings
-        try:
-            self.vit = _create(settings).requires_grad_(False).eval()
-        except (TypeError, AssertionError) as error:
-            raise InputError(f"backbone {settings.name} is not a ViT or Swin of this shape ({error})") from None
-        for name in ("mean", "std"):
-            self.register_buffer(name, 255 * torch.tensor(self.vit.pretrained_cfg[name]), persistent=False)
-        self.width: int = self.vit.num_features  # D
-        self.patches: int = (settings.size // self.vit.feature_info[-1]["reduction"]) ** 2  # N
+        self.settings, self.width, self.patches = settings, width, (settings.size // stride) ** 2  # D, N
         if not self.patches:
             raise InputError(f"backbone.size {settings.size} is smaller than one patch")
+        for name in ("mean", "std"):
+            self.register_buffer(name, 255 * torch.tensor(pretrained_cfg[name]), persistent=False)
 
     def place(self, device: torch.device) -> "Backbone":
         """Moves to `device`, in the fastest precision that it has."""
-        self.to(device).vit.to(fast_dtype(device))
+        for part in self.to(device).children():
+            part.to(fast_dtype(device))
         return self
 
     def pixels(self, photo: Image.Image) -> Tensor:
@@ -96,13 +91,10 @@ class Backbone(nn.Module):
         size = self.settings.size
         return torch.from_numpy(np.array(photo.resize((size, size), Image.Resampling.BICUBIC)))
 
-    @torch.no_grad()
-    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
-        x = (torch.stack(list(pixels)).to(self.mean.device) - self.mean) / self.std  # (B, size, size, 3)
-        z = self.vit.forward_features(x.permute(0, 3, 1, 2).to(next(self.vit.parameters()).dtype))
-        patches = z.flatten(1, -2)[:, -self.patches :]  # (B, N, D)
-        cls = z[:, :1] if z.dim() == 3 else patches.mean(1, keepdim=True)  # Swin has no [CLS]
-        return torch.cat([cls, patches], 1).half()  # as the cache stores them, so both paths agree
+    def standardise(self, pixels: Sequence[Tensor]) -> Tensor:
+        """(B, 3, size, size), as the network was trained to see them."""
+        x = (torch.stack(list(pixels)).to(self.mean.device) - self.mean) / self.std
+        return x.permute(0, 3, 1, 2).to(next(self.parameters()).dtype)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -111,3 +103,22 @@ class Backbone(nn.Module):
         for tensor in self.state_dict().values():
             digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().data)
         return digest.hexdigest()[:24]
+
+
+class VisionTransformer(Backbone):
+    """A ViT or a Swin. It gives `[z_cls; Z_patch]`."""
+
+    def __init__(self, settings: BackboneSettings) -> None:
+        try:
+            vit = _create(settings).requires_grad_(False).eval()
+        except (TypeError, AssertionError) as error:
+            raise InputError(f"backbone {settings.name} is not a ViT or Swin of this shape ({error})") from None
+        super().__init__(settings, vit.pretrained_cfg, vit.num_features, vit.feature_info[-1]["reduction"])
+        self.vit = vit
+
+    @torch.no_grad()
+    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
+        z = self.vit.forward_features(self.standardise(pixels))
+        patches = z.flatten(1, -2)[:, -self.patches :]  # (B, N, D)
+        cls = z[:, :1] if z.dim() == 3 else patches.mean(1, keepdim=True)  # Swin has no [CLS]
+        return torch.cat([cls, patches], 1).half()  # as the cache stores them, so both paths agree

@@ -4,6 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, Self, overload
 
@@ -23,7 +24,7 @@ from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.search import Bonus, Search, beam_search
 from wsgic_lib.text.tokens import join, tokenize
 from wsgic_lib.text.vocabulary import Vocabulary
-from wsgic_lib.training.batches import Examples
+from wsgic_lib.training.batches import Examples, Stage
 from wsgic_lib.training.recipe import Recipe
 
 BATCH = 16
@@ -68,6 +69,15 @@ class Captioner(ABC):
 
     def prepare_training(self, examples: Examples) -> None:  # noqa: B027
         """Sets whatever is counted or copied, not learned, before the first step."""
+
+    def stages(self, examples: Examples, epoch: int) -> Iterator[Stage]:
+        """What an epoch does, in order. Most models make one pass over the photos."""
+
+        def step(photos: Tensor) -> dict[str, Tensor]:
+            return self.network.losses(examples.batch(photos, self.device))
+
+        steps = [partial(step, photos) for photos in examples.shuffled(self.recipe.batch_photos)]
+        yield Stage("captions", steps, epoch, self.recipe.epochs)
 
     def calibrate(self, examples: Examples) -> None:  # noqa: B027
         """Sets whatever is counted from the learned weights, before they are saved."""

@@ -142,7 +142,7 @@ def train(
     import yaml
 
     recipe_file(recipe)
-    if not data and recipe != "scenes":
+    if not data and recipe not in ("scenes", "pagnet-scenes"):
         raise InputError(f"recipe {recipe} needs --data DIR")
     settings = {}
     for change in changes or []:

@@ -23,7 +23,7 @@ class Config(Settings):
     recipe: Recipe
     data: str  # a digest of the training captions and photos, so that a run resumes only on the same ones
     vocabulary: tuple[str, ...]
-    labels: tuple[str, ...]  # what is predicted of the whole photo: `top-down`'s relations, or `aligned`'s nouns
+    labels: tuple[str, ...]  # what is predicted of the whole photo: `top-down`'s relations, or the others' nouns
 
     @classmethod
     def read(cls, folder: Path) -> "Config":

@@ -11,10 +11,15 @@ from wsgic_lib.catalogue import model_folder
 from wsgic_lib.config import CONFIG, WEIGHTS, Config
 from wsgic_lib.device import choose_device
 from wsgic_lib.errors import InputError
+from wsgic_lib.pagnet.captioner import PagnetCaptioner
 from wsgic_lib.topdown.captioner import TopDownCaptioner
 from wsgic_lib.training.checkpoints import read_tensors, write_tensors
 
-FAMILIES: dict[str, type[Captioner]] = {"top-down": TopDownCaptioner, "aligned": AlignedCaptioner}
+FAMILIES: dict[str, type[Captioner]] = {
+    "top-down": TopDownCaptioner,
+    "pagnet": PagnetCaptioner,
+    "aligned": AlignedCaptioner,
+}
 
 
 def build(config: Config, device: torch.device) -> Captioner:

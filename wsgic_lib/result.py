@@ -19,8 +19,9 @@ class Word:
     box: Box  # x1, y1, x2, y2, in inclusive pixels of the upright photo
     score: float  # the model's confidence, from 0 to 1
     grid: np.ndarray = field(repr=False, compare=False)  # its map, one value a patch
-    threshold: float = field(repr=False)  # where `heatmap` was cut to make the box
+    threshold: float = field(repr=False)  # where `heatmap` was cut to make the box, or is dimmed for drawing
     photo_size: Size = field(repr=False)
+    path: tuple[Box, ...] = field(default=(), repr=False)  # `pagnet`: its agent's windows, from the first to `box`
 
     @property
     def heatmap(self) -> np.ndarray:

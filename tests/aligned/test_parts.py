@@ -15,10 +15,10 @@ from wsgic_lib.aligned.bonus import PER_WORD, REPEAT, echo_table, noun_bonus
 from wsgic_lib.aligned.imagine import describe, predict
 from wsgic_lib.aligned.maps import choose, smooth
 from wsgic_lib.aligned.model import Aligned
-from wsgic_lib.aligned.nouns import choose_nouns, noun_of_each_word
 from wsgic_lib.aligned.settings import AlignedSettings
 from wsgic_lib.grounding.maps import map_to_box
 from wsgic_lib.network import Batch, shift
+from wsgic_lib.text.noun_labels import choose_nouns, noun_of_each_word
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import Vocabulary
 

@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 
 from wsgic_lib import InputError
-from wsgic_lib.backbone import Backbone, BackboneSettings
+from wsgic_lib.backbone import BackboneSettings, VisionTransformer
 from wsgic_lib.data.cache import BATCH, cached_features
 from wsgic_lib.data.photos import open_photo
 
@@ -19,7 +19,9 @@ def photos(own_scenes, tmp_path, monkeypatch):
 
 def counted_backbone(size=32):
     shape = {"patch_size": 8, "embed_dim": 16, "depth": 1, "num_heads": 2}
-    backbone = Backbone(BackboneSettings(name="vit_tiny_patch16_224", pretrained=False, size=size, shape=shape))
+    backbone = VisionTransformer(
+        BackboneSettings(name="vit_tiny_patch16_224", pretrained=False, size=size, shape=shape)
+    )
     backbone.seen = []
     backbone.register_forward_hook(lambda module, inputs, output: module.seen.extend(output))
     return backbone

@@ -13,15 +13,14 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from wsgic_lib.aligned.clip import CONTEXT, Clip
-from wsgic_lib.backbone import Backbone, BackboneSettings, find_file
-from wsgic_lib.device import fast_dtype
+from wsgic_lib.backbone import BackboneSettings, VisionTransformer, find_file
 from wsgic_lib.errors import InputError
 
 J = 512  # the width of the space that CLIP's two towers share
 TOKENS_A_BATCH = 2000
 
 
-class AlignedBackbone(Backbone):
+class AlignedBackbone(VisionTransformer):
     """Row 0 is the whole photo and the others its patches. Each row is `[CLIP's J numbers; DINOv2's]`."""
 
     def __init__(self, settings: BackboneSettings, clip: str) -> None:
@@ -42,10 +41,6 @@ class AlignedBackbone(Backbone):
         except Exception as error:  # tokenizers raises nothing narrower
             raise InputError(f"{tokens}: not a tokeniser ({error})") from None
         self.tokenizer.enable_truncation(CONTEXT, direction="left")  # a phrase ends in its noun
-
-    def place(self, device: torch.device) -> Backbone:
-        self.clip.to(device, fast_dtype(device))
-        return super().place(device)
 
     @torch.no_grad()
     def forward(self, pixels: Sequence[Tensor]) -> Tensor:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import torch
@@ -16,19 +15,18 @@ from wsgic_lib.aligned.bonus import echo_table, noun_bonus
 from wsgic_lib.aligned.examples import AlignedExamples
 from wsgic_lib.aligned.maps import choose, smooth, to_maps
 from wsgic_lib.aligned.model import Aligned
-from wsgic_lib.aligned.nouns import choose_nouns, noun_of_each_word
 from wsgic_lib.aligned.settings import AlignedSettings
 from wsgic_lib.aligned.writer import Memory
 from wsgic_lib.captioner import Captioner
 from wsgic_lib.config import Config
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.records import Corpus
-from wsgic_lib.errors import InputError
 from wsgic_lib.grounding.boxes import Size
 from wsgic_lib.grounding.maps import map_to_box
 from wsgic_lib.result import Word
 from wsgic_lib.search import Bonus
 from wsgic_lib.text.lexicon import lookup
+from wsgic_lib.text.noun_labels import choose_nouns, noun_of_each_word, nouns_used
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.phrases import phrases
 from wsgic_lib.text.tokens import Token, mend_articles
@@ -54,18 +52,12 @@ class AlignedCaptioner(Captioner):
 
     @staticmethod
     def labels(recipe: Recipe, corpus: Corpus, vocabulary: Vocabulary) -> list[str]:
-        least = AlignedSettings.model_validate(recipe.model).noun_count
-        if len(nouns := choose_nouns(corpus.captions, vocabulary, least)) < 2:
-            raise InputError(f"fewer than two nouns are each used for {least} training photos: lower model.noun_count")
-        return nouns
+        return choose_nouns(corpus.captions, vocabulary, AlignedSettings.model_validate(recipe.model).noun_count)
 
     def examples(self, corpus: Corpus, progress: bool) -> Examples:
         features = cached_features(self.backbone, [record.image for record in corpus.records], progress)
-        named = torch.zeros(len(corpus.captions), len(self.config.labels) + 1, dtype=torch.bool)
-        examples = AlignedExamples(corpus.captions, features, named[:, :-1], self.vocabulary, self.recipe.max_words)
-        for row, captions in zip(named, examples.ids, strict=True):
-            row[self.noun_of[list(chain(*captions))]] = True
-        return examples
+        named = nouns_used(corpus.captions, self.vocabulary, self.config.labels)
+        return AlignedExamples(corpus.captions, features, named, self.vocabulary, self.recipe.max_words)
 
     def prepare_training(self, examples: Examples) -> None:
         network, embed = self.network, self.backbone.embed

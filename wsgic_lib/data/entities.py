@@ -22,21 +22,22 @@ from wsgic_lib.grounding.boxes import Box, union
 from wsgic_lib.text.lemmas import class_of
 
 PHOTO_FOLDERS = ("images", "flickr30k-images", "flickr30k_images", "Flicker8k_Dataset")
-_PIECE = re.compile(r"\[/EN#(\d+)\S* ([^\[\]]+)\]|\S+")  # "[/EN#542/people A man]", or a plain token
+_PIECE = re.compile(r"\[/EN#(\d+)(\S*) ([^\[\]]+)\]|\S+")  # "[/EN#542/people A man]", or a plain token
 
 
 class Phrase(NamedTuple):
     chain: str  # phrases that mean the same thing share a chain; chain "0" is not visual
     last: int  # index of its last token
+    types: tuple[str, ...]
 
 
 def parse_sentence(line: str) -> tuple[list[str], list[Phrase]]:
     tokens: list[str] = []
     phrases = []
     for piece in _PIECE.finditer(line):
-        tokens += (piece[2] or piece[0]).split()
+        tokens += (piece[3] or piece[0]).split()
         if piece[1]:
-            phrases.append(Phrase(piece[1], len(tokens) - 1))
+            phrases.append(Phrase(piece[1], len(tokens) - 1, tuple(piece[2].split("/")[1:])))
     return tokens, phrases
 
 
@@ -122,8 +123,8 @@ class Entities:
         for tokens, phrases in self._sentences(id):
             tokens = [token.lower() for token in tokens]
             mentions = [
-                Mention(last, label, boxes[chain])
-                for chain, last in phrases
+                Mention(last, label, boxes[chain], types=types)
+                for chain, last, types in phrases
                 if chain in boxes and (label := class_of(tokens[last], classes))
             ]
             captions.append(ReferenceCaption(tuple(tokens), tuple(mentions)))

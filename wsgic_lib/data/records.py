@@ -36,6 +36,7 @@ class Mention:
     label: str  # its class
     box: Box
     others: tuple[Box, ...] = ()  # also right, where the data does not say which instance is meant
+    types: tuple[str, ...] = ()  # Entities gives a phrase one or more of eight, such as "people" and "clothing"
 
 
 @dataclass(frozen=True, slots=True)

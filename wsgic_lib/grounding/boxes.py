@@ -1,6 +1,6 @@
 """Boxes are (x1, y1, x2, y2) in inclusive pixels, as the official evaluator has them: width = x2 - x1 + 1."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 Box = tuple[float, float, float, float]
 Size = tuple[int, int]  # width, height
@@ -26,6 +26,12 @@ def rescale(box: Box, old: Size, new: Size) -> Box:
     """The same part of the picture in a frame of another size. A box stays at least one pixel wide and high."""
     x2, y2 = max((box[2] + 1) * new[0] / old[0] - 1, 0), max((box[3] + 1) * new[1] / old[1] - 1, 0)
     return min(box[0] * new[0] / old[0], x2), min(box[1] * new[1] / old[1], y2), x2, y2
+
+
+def from_shares(window: Sequence[float], size: Size) -> Box:
+    """From edges that are shares of the photo's width and height, each from 0 to 1."""
+    x1, y1, x2, y2 = window
+    return rescale((x1, y1, x2 - 1, y2 - 1), (1, 1), size)
 
 
 def central_box(size: Size, share: float = 1.0) -> Box:

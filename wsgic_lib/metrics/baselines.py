@@ -24,3 +24,8 @@ BOX_RULES: dict[str, BoxRule] = {
     "central": lambda reference, prediction, caption: central_box(reference.size, 0.8),
     "perfect": perfect_box,
 }
+
+
+def start_window(reference: Reference, prediction: Prediction, caption: int | None) -> Box | None:
+    """Where a searching agent began: its box, had it done nothing."""
+    return prediction.path[0] if prediction.path else None

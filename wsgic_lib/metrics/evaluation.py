@@ -13,8 +13,9 @@ from wsgic_lib.captioner import Captioner
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.datasets import open_dataset
 from wsgic_lib.data.records import Dataset, Record, Reference
-from wsgic_lib.metrics.baselines import BOX_RULES, BoxRule
+from wsgic_lib.metrics.baselines import BOX_RULES, BoxRule, start_window
 from wsgic_lib.metrics.captions import caption_scores, ciders
+from wsgic_lib.metrics.entity_types import average_precisions
 from wsgic_lib.metrics.grounding import Prediction, f1_scores, given_accuracy
 from wsgic_lib.metrics.intervals import bootstrap
 from wsgic_lib.metrics.relations import mean_average_precision
@@ -38,10 +39,10 @@ class Answer(NamedTuple):
 
 def class_words(result: GroundedCaption, classes: Mapping[str, str]) -> list[Prediction]:
     """Every token whose lemma is a class, whether or not the model boxed it."""
-    boxes = {word.index: word.box for word in result.words}
+    found = {word.index: (word.box, word.score, word.path) for word in result.words}
     tokens = tokenize(result.text)
     labelled = zip(tokens, classes_of([token.word for token in tokens], classes), strict=True)
-    return [Prediction(token.position, label, boxes.get(token.position)) for token, label in labelled if label]
+    return [Prediction(t.position, label, *found.get(t.position, (None, 0.0, ()))) for t, label in labelled if label]
 
 
 @torch.no_grad()
@@ -73,6 +74,20 @@ def grounding_scores(references: Sequence[Reference], answers: Sequence[Answer],
         written[reference.id] = [p._replace(box=rule(reference, p, None)) for p in answer.written]
         given[reference.id] = [[p._replace(box=rule(reference, p, n)) for p in ps] for n, ps in enumerate(answer.given)]
     return f1_scores(references, written) | given_accuracy(references, given)
+
+
+def type_scores(references: Sequence[Reference], answers: Sequence[Answer]) -> dict[str, dict[str, float]]:
+    """PAGNet's AP for each entity type, in both readings and for the trivial boxes. Empty if the data has no types."""
+    written = [answer.written for answer in answers]
+    scores = {"final_box": average_precisions(references, written)}
+    if any(p.path for said in written for p in said):
+        scores["any_window"] = average_precisions(references, written, any_window=True)
+    for name in ("whole_image", "central"):
+        rule, pairs = BOX_RULES[name], zip(references, written, strict=True)
+        scores[name] = average_precisions(
+            references, [[p._replace(box=rule(r, p, None)) for p in ps] for r, ps in pairs]
+        )
+    return scores if scores["final_box"] else {}
 
 
 def _intervals(
@@ -108,6 +123,8 @@ def evaluate(
     captions = caption_scores(texts, truths, meteor, spice)
     logits = [answer.relation_logits for answer in answers if answer.relation_logits is not None]
     targets = np.array([multi_hot(record.captions, model.config.labels) for record in records if logits])
+    searched = any(p.path for answer in answers for said in answer.given for p in said)
+    rules = BOX_RULES | ({"start": start_window} if searched else {})
     return {
         "split": split,
         "photos": len(records),
@@ -115,7 +132,8 @@ def evaluate(
         "captions": captions.scores,
         "wording": wording(texts, truths, classes),
         "missing": captions.missing,
-        "grounding": {name: grounding_scores(references, answers, rule) for name, rule in BOX_RULES.items()},
+        "grounding": {name: grounding_scores(references, answers, rule) for name, rule in rules.items()},
+        "entity_ap": type_scores(references, answers),
         "relation_map": mean_average_precision(np.stack(logits), targets) if logits else None,
         "intervals": _intervals(records, references, answers) if intervals else {},
     }

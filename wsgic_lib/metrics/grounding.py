@@ -13,6 +13,8 @@ class Prediction(NamedTuple):
     position: int  # of the token in its caption
     label: str  # its class
     box: Box | None  # None: the word was said but not boxed, which is a miss
+    score: float = 0.0
+    path: tuple[Box, ...] = ()  # every window that an agent tried
 
 
 Outcomes = dict[str, list[bool]]  # for each class
@@ -45,7 +47,7 @@ def f1_scores(references: Iterable[Reference], predictions: Mapping[str, Sequenc
             boxed = {mention.index for mention in caption.mentions}
             unboxed = {lemma for i, token in enumerate(caption.tokens) if i not in boxed for lemma in lemmas(token)}
             classes |= set(earliest) if submitted else set()
-            for _, label, box in said:
+            for _, label, box, *_ in said:
                 if label in earliest:
                     count("precision", label, hit(box, earliest[label]), in_loc=True)
                 elif label not in unboxed:  # an invented word

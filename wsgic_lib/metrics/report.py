@@ -17,7 +17,9 @@ GROUNDING_SCORES = {
     "phrase_accuracy": "Given: phrases",
     "accuracy": "Given: classes",
 }
-BOXES = {"model": "The model's", "whole_image": "Whole image", "central": "Central 80%", "perfect": "Perfect"}
+TRIVIAL = {"whole_image": "Whole image", "central": "Central 80%"}
+BOXES = {"model": "The model's", "start": "Its start window", **TRIVIAL, "perfect": "Perfect"}
+READINGS = {"final_box": "Final box", "any_window": "Any window", **TRIVIAL}
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -38,10 +40,15 @@ def figure(value: float, spread: float | None) -> float | str:
 
 def grounding_table(scores: Mapping[str, Any]) -> str:
     rows = []
-    for boxes, name in BOXES.items():
-        spreads = scores["intervals"] if boxes == "model" else {}
+    for boxes in filter(scores["grounding"].__contains__, BOXES):
+        name, spreads = BOXES[boxes], scores["intervals"] if boxes == "model" else {}
         rows.append([name, *(figure(scores["grounding"][boxes][key], spreads.get(key)) for key in GROUNDING_SCORES)])
     return table(["Boxes", *GROUNDING_SCORES.values()], rows)
+
+
+def types_table(readings: Mapping[str, Mapping[str, float]]) -> str:
+    rows = [[kind, *(column[kind] for column in readings.values())] for kind in readings["final_box"]]
+    return table(["AP", *(READINGS[reading] for reading in readings)], rows)
 
 
 def ladder_table(steps: Mapping[str, Mapping[str, float]], first: str = "Change") -> str:
@@ -61,6 +68,7 @@ def report(scores: Mapping[str, Any]) -> str:
     if scores["relation_map"] is not None:
         found["Relation mAP"] = scores["relation_map"]
     parts = [table(list(found), [list(found.values())]), grounding_table(scores)]
+    parts += [types_table(scores["entity_ap"])] if scores.get("entity_ap") else []
     parts.append(
         f"Search: beam {scores['search']['beam']}, bonus {scores['search']['bonus']:g}. Captions have "
         f"{words['length']:.1f} words, and references {words['reference_length']:.1f}. "

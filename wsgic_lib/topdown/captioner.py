@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wsgic_lib.backbone import Backbone
+from wsgic_lib.backbone import VisionTransformer
 from wsgic_lib.captioner import Captioner
 from wsgic_lib.config import Config
 from wsgic_lib.data.cache import cached_features
@@ -31,7 +31,7 @@ class TopDownCaptioner(Captioner):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.settings = TopDownSettings.model_validate(self.recipe.model)
-        self.backbone = Backbone(self.recipe.backbone)
+        self.backbone = VisionTransformer(self.recipe.backbone)
         sizes = self.backbone.width, self.backbone.patches, len(self.vocabulary), len(config.labels)
         self.network = TopDown(self.settings, *sizes)
 

@@ -1,6 +1,7 @@
 """Captions and their photos' cached features, as batches of tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -9,6 +10,18 @@ from wsgic_lib.data.cache import Features
 from wsgic_lib.network import Batch
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import END, PAD, Vocabulary
+
+
+class Stage(NamedTuple):
+    """One pass of training. The loop calls each step, and minimises the sum of the named terms that it returns.
+
+    A term with no gradient is only logged. A part of the network that no term reaches stays exactly as it is.
+    """
+
+    name: str
+    steps: Sequence[Callable[[], dict[str, Tensor]]]
+    done: int  # how many passes of this kind came before
+    total: int  # and how many the run has: the learning rate follows their ratio
 
 
 def pad_captions(photos: Sequence[Sequence[list[int]]], max_words: int | None = None) -> Tensor:

@@ -79,23 +79,25 @@ def rate_factor(done: float) -> float:
 def _train_epoch(
     model: Captioner, examples: Examples, optimizer: torch.optim.Optimizer, epoch: int, progress: bool
 ) -> dict[str, float]:
-    recipe, network = model.recipe, model.network.train()
+    recipe, parameters = model.recipe, list(model.network.train().parameters())
     rows = []
     with torch.random.fork_rng(devices=[model.device] if model.device.type == "cuda" else []):
         torch.manual_seed(recipe.seed * 100_003 + epoch)  # a resumed run shuffles and drops out as an unbroken one
-        batches = examples.shuffled(recipe.batch_photos)
-        for step, photos in enumerate(tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not progress)):
-            done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
-            for group in optimizer.param_groups:
-                group["lr"] = recipe.learning_rate * rate_factor(done)
-            with autocast(model.device):
-                losses = network.losses(examples.batch(photos, model.device))
-            optimizer.zero_grad()
-            torch.stack(list(losses.values())).sum().backward()
-            if not torch.nn.utils.clip_grad_norm_(network.parameters(), recipe.max_gradient_norm).isfinite():
-                raise InputError(f"training diverged in epoch {epoch + 1}: lower learning_rate, in another folder")
-            optimizer.step()
-            rows.append({name: loss.item() for name, loss in losses.items()})
+        for stage in model.stages(examples, epoch):
+            for n, step in enumerate(
+                tqdm(stage.steps, f"epoch {epoch + 1}, {stage.name}", leave=False, disable=not progress)
+            ):
+                done = (stage.done + (n + 0.5) / len(stage.steps)) / stage.total
+                for group in optimizer.param_groups:
+                    group["lr"] = recipe.learning_rate * rate_factor(done)
+                with autocast(model.device):
+                    losses = step()
+                optimizer.zero_grad()
+                torch.stack(list(losses.values())).sum().backward()
+                if not torch.nn.utils.clip_grad_norm_(parameters, recipe.max_gradient_norm).isfinite():
+                    raise InputError(f"training diverged in epoch {epoch + 1}: lower learning_rate, in another folder")
+                optimizer.step()
+                rows.append({name: loss.item() for name, loss in losses.items()})
     return _means(rows)
 
 

@@ -20,6 +20,7 @@ from wsgic_lib.backbone import BackboneSettings
 from wsgic_lib.catalogue import recipe_file
 from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.files import read_text
+from wsgic_lib.pagnet.settings import PagnetSettings
 from wsgic_lib.search import Search
 from wsgic_lib.settings import Settings
 from wsgic_lib.topdown.settings import TopDownSettings
@@ -27,7 +28,9 @@ from wsgic_lib.topdown.settings import TopDownSettings
 
 class Recipe(Settings):
     backbone: BackboneSettings = BackboneSettings()
-    model: Annotated[TopDownSettings | AlignedSettings, Field(discriminator="family")] = TopDownSettings()
+    model: Annotated[TopDownSettings | PagnetSettings | AlignedSettings, Field(discriminator="family")] = (
+        TopDownSettings()
+    )
     search: Search = Search()  # the model's default; training and validation do not depend on it
     seed: int = Field(default=0, ge=0, lt=2**32)
     # Text

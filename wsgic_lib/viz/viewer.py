@@ -2,6 +2,7 @@
 
 import base64
 import io
+import zlib
 from collections import defaultdict
 from html import escape
 from itertools import count
@@ -11,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from wsgic_lib.data.samples import credit
+from wsgic_lib.grounding.boxes import Box, Size
 from wsgic_lib.grounding.maps import brightness
 from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.viz.colours import word_colour
@@ -25,17 +27,35 @@ def _data_url(image: Image.Image, format: str) -> str:
     return f"data:image/{format};base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 
+def place(box: Box, size: Size) -> str:
+    """A box as CSS."""
+    (x1, y1, x2, y2), (width, height) = box, size
+    corner = f"left:{x1 / width:.2%};top:{y1 / height:.2%};"
+    return f"{corner}width:{(x2 - x1 + 1) / width:.2%};height:{(y2 - y1 + 1) / height:.2%};"
+
+
+def _window(n: int, word: Word) -> str:
+    """A dashed window that replays the agent's search, and rests for three steps at its end."""
+    if len(word.path) < 2:
+        return ""
+    steps = len(word.path) + 3
+    frames = "".join(
+        f"{t / steps:.1%}{{{place(box, word.photo_size)}}}" for t, box in [*enumerate(word.path), (steps, word.box)]
+    )
+    name = f"wsgic-{zlib.crc32(frames.encode())}"  # a page's viewers share one set of names
+    style = f"{place(word.path[0], word.photo_size)}--search:{name} {0.35 * steps:.2f}s infinite"
+    return f'<style>@keyframes {name}{{{frames}}}</style><div class="window n{n}" style="{style}"></div>'
+
+
 def _layer(n: int, word: Word, label_top: float) -> str:
     """A veil that is clear where the word's map is high, and the box."""
     veil = np.zeros((56, 56, 2), np.uint8)
     veil[..., 1] = 215 * (1 - brightness(word.grid, (56, 56), word.threshold))
-    (x1, y1, x2, y2), (width, height) = word.box, word.photo_size
-    place = f"left:{x1 / width:.2%};top:{y1 / height:.2%};width:{(x2 - x1 + 1) / width:.2%};"
-    place += f"height:{(y2 - y1 + 1) / height:.2%};--colour:{word_colour(n)}"
+    (_, y1, _, y2), style = word.box, f"{place(word.box, word.photo_size)}--colour:{word_colour(n)}"
     label, below = escape(word.word), (label_top - y1) / (y2 - y1 + 1)
     return (
         f'<img class="map n{n}" alt="The map for {label}" src="{_data_url(Image.fromarray(veil), "png")}">'
-        f'<div class="box n{n}" style="{place}"><b style="top:{below:.1%}">{label}</b></div>'
+        f'<div class="box n{n}" style="{style}"><b style="top:{below:.1%}">{label}</b></div>{_window(n, word)}'
     )
 
 
@@ -55,11 +75,11 @@ def _caption(result: GroundedCaption) -> str:
 
 
 def viewer_html(result: GroundedCaption) -> str:
-    """The photo with every box. Pointing at a word, or tabbing to it, shows its map and its box alone."""
+    """The photo with every box. Pointing at a word, or tabbing to it, shows its map, box and search alone."""
     photo = result.preview or Image.new("RGB", (320, max(1, 320 * result.height // result.width)), "grey")
     rules = "".join(
         f".wsgic:has(.n{n}:is(.word):hover) .photo .n{n}, .wsgic:has(.n{n}:focus):not(:has(.word:hover)) .photo .n{n}"
-        "{ visibility: visible !important; }"
+        "{ visibility: visible !important; animation: var(--search); }"
         for n in range(len(result.words))
     )
     return (

@@ -1,0 +1,53 @@
+"""The search for a box as a Gymnasium environment, for agents of your own. Its dynamics are those of `Episodes`."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+from gymnasium import spaces
+
+from wsgic_lib.errors import InputError
+from wsgic_lib.pagnet.episodes import Episodes, Queries, Reward, state_width
+from wsgic_lib.pagnet.mdp import ACTIONS
+from wsgic_lib.pagnet.settings import Rules
+
+
+class BoxSearchEnv(gymnasium.Env[np.ndarray, Any]):
+    """An episode is the search for one of the queries' words: a random one, or `reset(options={"word": row})`."""
+
+    def __init__(self, queries: Queries, reward: Reward, rules: Rules | None = None) -> None:
+        if not len(queries.word):
+            raise InputError("there is no word to search for: no word of the captions can name a thing")
+        self.queries, self.reward, self.rules = queries, reward, rules or Rules()
+        self.action_space = spaces.Discrete(len(ACTIONS))
+        self.observation_space = spaces.Box(-1, 1, (state_width(self.rules, queries.V.shape[-1]),), np.float32)
+        self.episode: Episodes | None = None
+
+    @torch.no_grad()
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict]:
+        super().reset(seed=seed)
+        count = len(self.queries.word)
+        row = (options or {}).get("word", self.np_random.integers(count))
+        if not isinstance(row, int | np.integer) or not 0 <= row < count:
+            raise InputError(f"word {row!r}: give the number of a query, from 0 to {count - 1}")
+        self.row, one = int(row), slice(row, row + 1)
+        self.episode = Episodes(self.queries.part(one), self.rules, self.reward.part(one))
+        return self._look(self.episode)
+
+    @torch.no_grad()
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
+        """The step limit ends an episode as the trigger does, so it is terminated and never truncated."""
+        if self.episode is None or not len(self.episode.live):
+            raise gymnasium.error.ResetNeeded("no episode is under way: call reset() first, and again after each end")
+        number = action.item() if isinstance(action, torch.Tensor | np.ndarray) and action.ndim == 0 else action
+        if isinstance(number, bool) or not isinstance(number, int | np.integer) or not 0 <= number < len(ACTIONS):
+            raise InputError(f"action {action!r}: give a whole number from 0 to {len(ACTIONS) - 1}")
+        rewards, ended = self.episode.step(torch.full_like(self.episode.live, int(number)))
+        state, info = self._look(self.episode)
+        return state, float(rewards), bool(ended), False, info
+
+    def _look(self, episode: Episodes) -> tuple[np.ndarray, dict]:
+        state = episode.state(torch.zeros_like(episode.moves))[0].clamp(-1, 1)  # rounding can pass 1 by a hair
+        info = {"word": self.row, "window": tuple(episode.windows[0].tolist()), "tau": float(episode.tau)}
+        return state.cpu().numpy(), info
