@@ -7,6 +7,8 @@ import torch
 
 import wsgic_lib as wsgic
 from wsgic_lib.data.scenes import generate_scenes
+from wsgic_lib.pagnet.episodes import Queries
+from wsgic_lib.pagnet.roi import bin_weights
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
@@ -67,3 +69,24 @@ def scene_model():
 @pytest.fixture(scope="session")
 def aligned():
     return wsgic.load("aligned", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def scene_pagnet():
+    return wsgic.load("pagnet-scenes", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def blobs():
+    """Makes n queries, each in a photo of its own that shows one rectangle, and gives the rectangles too."""
+
+    def make(n, seed=0):
+        random = torch.Generator().manual_seed(seed)
+        size = 0.3 + 0.4 * torch.rand(n, 2, generator=random)
+        corner = (1 - size) * torch.rand(n, 2, generator=random)
+        truth = torch.cat([corner, corner + size], 1)
+        inside, alpha = bin_weights(truth, 196)[:, 0], torch.rand(n, 196, generator=random) ** 8
+        V = torch.stack([inside, 1 - inside], -1)
+        return Queries(V, torch.arange(n), torch.zeros(n, dtype=torch.long), alpha * (0.3 + inside), inside), truth
+
+    return make

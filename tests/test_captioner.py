@@ -11,7 +11,7 @@ SCENE = draw([BALL, TENT])
 TEXT = "A red ball is above a blue tent."
 
 
-@pytest.fixture(scope="module", params=["top-down", "aligned"])
+@pytest.fixture(scope="module", params=["top-down", "pagnet", "aligned"])
 def model(request):
     model = wsgic.load(request.param, "cpu")
     model.backbone.float()  # how bfloat16 sums are rounded can depend on the batch's size
@@ -80,17 +80,26 @@ def test_punctuation_moves_the_index_and_nothing_else(scene_model):
     assert [word.box for word in marked.words] == [word.box for word in plain.words]
 
 
+def test_pagnet_keeps_each_words_path_from_its_start_window_to_its_box(scene_pagnet):
+    words = scene_pagnet.ground(SCENE.resize((960, 480), Image.Resampling.NEAREST), TEXT).words
+    for word, thing in zip(words, [BALL, TENT], strict=True):
+        x1, y1, x2, y2 = word.path[0]
+        assert (x2 - x1 + 1, y2 - y1 + 1) == pytest.approx((960 * 4 / 12, 480 * 4 / 12))
+        assert word.path[-1] == word.box and iou(word.box, rescale(thing.box, (96, 96), (960, 480))) > 0.5
+
+
 def test_unknown_words_are_boxed_with_no_confidence(scene_model):
     (word,) = scene_model.ground(SCENE, "a red quokka").words
     assert (word.word, word.score) == ("quokka", 0)
 
 
 @pytest.mark.parametrize("text", ["", " \n", "...", "it is"])
-def test_no_noun_gives_no_box(scene_model, text):
-    assert scene_model.ground(SCENE, text).words == []
+def test_no_noun_gives_no_box(scene_model, scene_pagnet, text):
+    assert scene_model.ground(SCENE, text).words == scene_pagnet.ground(SCENE, text).words == []
 
 
-def test_long_text_is_grounded_whole_or_refused(scene_model):
+def test_long_text_is_grounded_whole_or_refused(scene_model, scene_pagnet):
+    assert scene_pagnet.ground(SCENE, "a red quokka and " * 50).words[-1].index == 198
     assert scene_model.ground(SCENE, "a red ball and " * 250).words[-1].index == 998
     with pytest.raises(wsgic.InputError, match="1000 tokens"):
         scene_model.ground(SCENE, "ball " * 1001)

@@ -44,6 +44,14 @@ class Prepared(NamedTuple):
         return replace(result, image=self.name, preview=self.preview)
 
 
+def checked_caption(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"the caption must be a string, not {type(text).__name__}")
+    if len(text) > 100 * MAX_TOKENS or len(tokenize(text)) > MAX_TOKENS:
+        raise InputError(f"the caption is longer than the limit of {MAX_TOKENS} tokens")
+    return text.encode(errors="replace").decode()  # a shell may pass stray bytes
+
+
 class Captioner(ABC):
     """Made by `wsgic.load` and `wsgic.train`. Each family of models says how it learns, and how it boxes words."""
 
@@ -113,11 +121,7 @@ class Captioner(ABC):
 
     def ground(self, photo: Photo, text: str) -> GroundedCaption:
         """Boxes the words of a caption that you give."""
-        if not isinstance(text, str):
-            raise InputError(f"the caption must be a string, not {type(text).__name__}")
-        if len(text) > 100 * MAX_TOKENS or len(tokenize(text)) > MAX_TOKENS:
-            raise InputError(f"the caption is longer than the limit of {MAX_TOKENS} tokens")
-        prepared, text = self.prepare(photo), text.encode(errors="replace").decode()  # a shell may pass stray bytes
+        text, prepared = checked_caption(text), self.prepare(photo)
         return prepared.attach(self.ground_features(self.backbone([prepared.pixels]), [prepared.size], [[text]])[0][0])
 
     def prepare(self, photo: Photo) -> Prepared:

@@ -1,4 +1,5 @@
 import io
+import re
 from datetime import UTC, datetime
 from html.parser import HTMLParser
 
@@ -42,6 +43,15 @@ def test_the_viewer_puts_a_box_where_it_belongs():
     page = Page(GroundedCaption("a dog", [word], 200, 100)._repr_html_())
     (style,) = (attributes["style"] for _, attributes in page.tags if attributes.get("class") == "box n0")
     assert style.startswith("left:25.00%;top:10.00%;width:50.00%;height:20.00%")
+
+
+def test_the_viewer_plays_a_path_window_by_window():
+    path = ((0, 0, 19, 19), (20, 0, 39, 19), (50, 10, 149, 29))
+    word = Word("dog", 1, path[-1], 0.5, np.eye(4), 0.5, (200, 100), path)
+    page = Page(GroundedCaption("a dog", [word], 200, 100)._repr_html_())
+    (style,) = (attributes["style"] for _, attributes in page.tags if attributes.get("class") == "window n0")
+    frames = page.text.partition("@keyframes " + style.partition("--search:")[2].split()[0])[2]
+    assert re.findall(r"\{left:([\d.]+)%", frames) == ["0.00", "10.00", "25.00", "25.00"]
 
 
 def test_the_widget_grounds_typed_text_and_reports_a_bad_upload(scene_model):

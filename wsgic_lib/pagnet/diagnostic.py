@@ -1,7 +1,9 @@
-"""Tests the agent apart from its reward, by paying it with the true boxes of generated scenes.
+"""Tests the agent apart from its reward, by paying it with the true boxes of generated scenes; and the other way round.
 
 This is the one place where a box reaches training. It reads no data but the scenes, and saves nothing.
 """
+
+from itertools import combinations
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +12,7 @@ from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.datasets import open_dataset
 from wsgic_lib.pagnet.captioner import PagnetCaptioner
 from wsgic_lib.pagnet.dqn import Learner, QNetwork, exploration, play
-from wsgic_lib.pagnet.episodes import Episodes, Queries, Reward, state_width
+from wsgic_lib.pagnet.episodes import Episodes, Judge, Queries, Reward, state_width
 from wsgic_lib.pagnet.settings import Rules
 from wsgic_lib.pagnet.similarity import overlap
 from wsgic_lib.training.loop import rate_factor
@@ -59,3 +61,13 @@ def last_windows(q: nn.Module, queries: Queries, rules: Rules, epsilon: float = 
     episodes = Episodes(queries, rules)
     play(q, episodes, epsilon)
     return episodes.windows
+
+
+@torch.no_grad()
+def best_windows(tau: Judge, words: int, device: torch.device, steps: int = 7) -> tuple[Tensor, Tensor]:
+    """Tests a reward apart from the agent: for each word, the best window with edges on a grid, and its τ."""
+    spans = list(combinations(range(steps + 1), 2))
+    windows = torch.tensor([(x1, y1, x2, y2) for x1, x2 in spans for y1, y2 in spans], device=device) / steps
+    rows = torch.arange(words, device=device)
+    scores, best = torch.stack([tau(rows, window.expand(words, 4)) for window in windows]).max(0)
+    return windows[best], scores

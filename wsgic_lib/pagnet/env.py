@@ -1,16 +1,20 @@
 """The search for a box as a Gymnasium environment, for agents of your own. Its dynamics are those of `Episodes`."""
 
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
 import torch
 from gymnasium import spaces
 
+from wsgic_lib.captioner import Captioner, checked_caption
+from wsgic_lib.data.photos import Photo
 from wsgic_lib.errors import InputError
+from wsgic_lib.pagnet.captioner import PagnetCaptioner
 from wsgic_lib.pagnet.episodes import Episodes, Queries, Reward, state_width
 from wsgic_lib.pagnet.mdp import ACTIONS
 from wsgic_lib.pagnet.settings import Rules
+from wsgic_lib.pagnet.stages import reward_for
 
 
 class BoxSearchEnv(gymnasium.Env[np.ndarray, Any]):
@@ -23,6 +27,14 @@ class BoxSearchEnv(gymnasium.Env[np.ndarray, Any]):
         self.action_space = spaces.Discrete(len(ACTIONS))
         self.observation_space = spaces.Box(-1, 1, (state_width(self.rules, queries.V.shape[-1]),), np.float32)
         self.episode: Episodes | None = None
+
+    @classmethod
+    def from_caption(cls, model: Captioner, photo: Photo, text: str) -> Self:
+        """For the words that `model.ground(photo, text)` boxes. Module I's own map stands in for any teacher."""
+        if not isinstance(model, PagnetCaptioner):
+            raise InputError(f"only a pagnet model searches for boxes, and this one is {model.recipe.model.family}")
+        queries, _ = model.read(model.backbone([model.prepare(photo).pixels]), [[checked_caption(text)]])
+        return cls(queries, reward_for(model.network, queries), model.settings.rules)
 
     @torch.no_grad()
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict]:

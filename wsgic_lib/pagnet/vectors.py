@@ -1,5 +1,6 @@
 """Word vectors y: counted from the training captions, or read from a word2vec file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from torch.nn import functional as F
 from wsgic_lib.errors import InputError
 from wsgic_lib.text.vocabulary import SPECIALS, Vocabulary
 
+_NUMBER = re.compile(r"-?\d*\.\d+(e-?\d+)?|-?\d", re.IGNORECASE)
 WINDOW = 3
 CONTEXTS = 2000  # a word is described by how often it meets each of this many frequent words
 
@@ -39,9 +41,9 @@ def read_vectors(path: Path, vocabulary: Vocabulary, width: int) -> Tensor:
                 if number == 1 and len(fields) == 2 and all(map(str.isdecimal, fields)):
                     continue  # word2vec's header: the number of words, and their width
                 word, where = fields[0], f"{path}: entry {number}, {fields[0][:30]!r},"
-                if len(fields) <= width or (number <= 2 and len(fields) > 1 + width):
+                if len(fields) <= width or (len(fields) > 1 + width and _NUMBER.fullmatch(fields[1])):
                     raise InputError(f"{where} has {len(fields) - 1} numbers, and model.word_width is {width}")
-                # A longer line further on is a name with a space in it. "Dog" stands in only where there is no "dog".
+                # Any other long line is a name with a space in it. "Dog" stands in only where there is no "dog".
                 if (
                     len(fields) == 1 + width
                     and word.lower() in wanted

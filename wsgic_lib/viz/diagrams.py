@@ -66,6 +66,50 @@ def aligned() -> Figure:
     return diagram(nodes, arrows + _unlabelled(paths))
 
 
+def corrected_step() -> Figure:
+    nodes = {
+        "V": (0, 1.2, "data", "$V, h_{t-1}$"),
+        "attend": (1.5, 1.2, "learned", "attention\nEq. 7, 8"),
+        "draft": (3.3, 2.4, "learned", "LSTM\nEq. 1-6, 9"),
+        "agent": (5.3, 2.4, "learned", "Module III:\nthe agent"),
+        "mask": (5.3, 1.2, "rule", "mask\nEq. 10"),
+        "again": (5.3, 0, "learned", "the same LSTM"),
+        "word": (7.2, 0, "data", "word $w_t$,\nstate $\\tilde h_t$"),
+    }
+    arrows = [("attend", "draft", ""), ("attend", "mask", "$\\alpha_t$"), ("draft", "agent", "draft")]
+    arrows += [("agent", "mask", "  box"), ("mask", "again", "$\\tilde\\alpha_t$")]
+    return diagram(nodes, arrows + _unlabelled(["V attend", "again word"]))
+
+
+def box_search() -> Figure:
+    nodes = {
+        "alpha": (0, 1.3, "data", "attention\n$\\alpha_t$"),
+        "window": (1.9, 1.3, "data", "window"),
+        "pool": (3.6, 1.3, "rule", "ROI pooling,\nlast 10 actions"),
+        "q": (5.7, 1.3, "learned", "Q-network"),
+        "box": (7.4, 1.3, "data", "box"),
+        "move": (3.8, 2.4, "rule", "one of 14 moves"),
+        "tau": (1.9, 0, "rule", "similarity $\\tau$"),
+        "reward": (5.7, 0, "rule", "reward\nEq. 11, 12"),
+    }
+    arrows = [("alpha", "window", "start"), ("pool", "q", "   state"), ("q", "box", "    trigger")]
+    return diagram(
+        nodes, arrows + _unlabelled(["window pool", "q move", "move window", "window tau", "tau reward", "reward q"])
+    )
+
+
+def mil() -> Figure:
+    nodes = {
+        "agent": (0, 1.2, "learned", "the agent"),
+        "net": (2.2, 1.2, "learned", "classifier"),
+        "max": (4.7, 1.2, "rule", "maximum\nover the boxes"),
+        "loss": (7.0, 1.2, "rule", "compare with the\ncaptions' nouns\nEq. 15"),
+        "pay": (1.1, 0, "rule", "add the word's score\nto the trigger's reward"),
+    }
+    arrows = [("agent", "net", "boxes"), ("net", "max", "scores   "), ("max", "loss", "")]
+    return diagram(nodes, arrows + _unlabelled(["net pay", "pay agent"]))
+
+
 def decoder_step() -> Figure:
     nodes = {
         "in": (0, 1.2, "data", "last word,\n$\\bar v + c_{t-1}$"),

@@ -44,7 +44,7 @@ def draw_box(ax: Axes, box: Box, colour: str) -> None:
     ax.add_patch(Rectangle((x1, y1), x2 - x1 + 1, y2 - y1 + 1, fill=False, color=colour, linewidth=2, clip_on=False))
 
 
-def _credit(figure: Figure, photo: str | Path | None) -> None:
+def add_credit(figure: Figure, photo: str | Path | None) -> None:
     if photo and (line := credit(photo)):
         figure.supxlabel(line, fontsize=7, parse_math=False)
 
@@ -60,7 +60,7 @@ def boxes_figure(result: GroundedCaption) -> Figure:
         ax.annotate(
             word.word, (word.box[0], top), (2, -2), textcoords="offset points", va="top", bbox=tag, parse_math=False
         )
-    _credit(figure, result.image)
+    add_credit(figure, result.image)
     return figure
 
 
@@ -85,7 +85,7 @@ def maps_figure(photo: str | Path, rows: Mapping[str, Sequence[np.ndarray]], tit
             heat = colormaps["magma"](upsample(grid, image.size))[..., :3]
             draw_image(ax, 0.7 * heat + 0.3 * grey, image.size, "" if r else title)
         axes[r * columns].text(-0.05, 0.5, name, transform=axes[r * columns].transAxes, ha="right", va="center")
-    _credit(figure, photo)
+    add_credit(figure, photo)
     return figure
 
 
@@ -104,7 +104,7 @@ def threshold_figure(result: GroundedCaption, word: Word) -> Figure:
     draw_image(axes[2], m > word.threshold, size, f"mask, ρ = {word.threshold:.2f}", cmap="gray", vmin=0, vmax=1)
     draw_image(axes[3], result.preview, size, "box")
     draw_box(axes[3], word.box, word_colour(1))
-    _credit(figure, result.image)
+    add_credit(figure, result.image)
     return figure
 
 

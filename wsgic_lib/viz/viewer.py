@@ -21,7 +21,7 @@ from wsgic_lib.viz.labels import label_tops
 _STYLE = Path(__file__).with_name("viewer.css").read_text()
 
 
-def _data_url(image: Image.Image, format: str) -> str:
+def data_url(image: Image.Image, format: str) -> str:
     buffer = io.BytesIO()
     image.save(buffer, format, icc_profile=None, comment=b"")  # pixels only: a shared notebook leaks no metadata
     return f"data:image/{format};base64,{base64.b64encode(buffer.getvalue()).decode()}"
@@ -54,7 +54,7 @@ def _layer(n: int, word: Word, label_top: float) -> str:
     (_, y1, _, y2), style = word.box, f"{place(word.box, word.photo_size)}--colour:{word_colour(n)}"
     label, below = escape(word.word), (label_top - y1) / (y2 - y1 + 1)
     return (
-        f'<img class="map n{n}" alt="The map for {label}" src="{_data_url(Image.fromarray(veil), "png")}">'
+        f'<img class="map n{n}" alt="The map for {label}" src="{data_url(Image.fromarray(veil), "png")}">'
         f'<div class="box n{n}" style="{style}"><b style="top:{below:.1%}">{label}</b></div>{_window(n, word)}'
     )
 
@@ -84,7 +84,7 @@ def viewer_html(result: GroundedCaption) -> str:
     )
     return (
         f'<div class="wsgic tex2jax_ignore mathjax_ignore"><style>{_STYLE}{rules}</style>'
-        f'<div class="photo"><img alt="A photo, captioned: {escape(result.text)}" src="{_data_url(photo, "jpeg")}">'
+        f'<div class="photo"><img alt="A photo, captioned: {escape(result.text)}" src="{data_url(photo, "jpeg")}">'
         f"{''.join(map(_layer, count(), result.words, label_tops(result.words)))}</div>"
         f'<div class="caption-text">{_caption(result)}</div>'
         f'<div class="credit">{escape(credit(result.image)) if result.image else ""}</div></div>'

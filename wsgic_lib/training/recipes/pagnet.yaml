@@ -1,0 +1,20 @@
+# PAGNet on flickr8k-entities, sized for two CPU cores. The shipped `aligned` supplies its reward.
+backbone:
+  name: vgg16.tv_in1k
+model:
+  family: pagnet
+  channels: 256
+  map_passes: 4
+  word_width: 192
+  width: 320
+  attention_width: 64
+  update_after: 4
+  reward: aligned
+  agent_photos: 2500
+  agent_width: 256
+search:
+  beam: 3
+epochs: 7
+batch_photos: 24
+learning_rate: 0.002
+weight_decay: 0.1

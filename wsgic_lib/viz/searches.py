@@ -1,0 +1,54 @@
+"""Figures of PAGNet's search for a box."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import torch
+from matplotlib.figure import Figure
+
+from wsgic_lib.data.photos import open_photo
+from wsgic_lib.grounding.boxes import Box, from_shares
+from wsgic_lib.pagnet.mdp import ACTIONS, move
+from wsgic_lib.viz.colours import word_colour
+from wsgic_lib.viz.figures import add_credit, draw_box, draw_image, panels
+
+Window = Sequence[float]  # shares of the photo's sides
+
+
+def actions_figure() -> Figure:
+    """What each action does to one window."""
+    figure, axes = panels(len(ACTIONS), 5, inches=1.5)
+    before = torch.tensor([[0.28, 0.28, 0.72, 0.72]]).expand(len(ACTIONS), -1)
+    for ax, name, after in zip(axes, ACTIONS, move(before, torch.arange(len(ACTIONS))).tolist(), strict=True):
+        draw_image(ax, torch.full((1, 1, 3), 0.95).numpy(), (100, 100), name)
+        draw_box(ax, from_shares(before[0].tolist(), (100, 100)), "#AAAAAA")
+        draw_box(ax, from_shares(after, (100, 100)), "#0072B2")
+    return figure
+
+
+def windows_figure(photo: str | Path, windows: Mapping[str, Window], truth: Box | None = None) -> Figure:
+    """The photo once for each title, with that title's window, and a true box in green."""
+    image = open_photo(photo)
+    size, columns = image.size, min(len(windows), 5)
+    image.thumbnail((256, 256))
+    figure, axes = panels(len(windows), columns, inches=min(2.4, 9 / columns), shape=size[1] / size[0] + 0.2)
+    for ax, (title, window) in zip(axes, windows.items(), strict=True):
+        draw_image(ax, image, size, title)
+        if truth:
+            draw_box(ax, truth, word_colour(2))
+        draw_box(ax, from_shares(window, size), word_colour(0))
+    add_credit(figure, photo)
+    return figure
+
+
+def history_figure(runs: Mapping[str, Sequence[Mapping[str, float]]], terms: Mapping[str, str]) -> Figure:
+    """A panel for each term of the runs' histories, under its title."""
+    figure = Figure(figsize=(2.9 * len(terms), 2.8), layout="constrained")
+    for ax, (term, title) in zip(figure.subplots(1, len(terms), squeeze=False)[0], terms.items(), strict=True):
+        for n, (name, history) in enumerate(runs.items()):
+            rows = [row for row in history if term in row]
+            ax.plot([row["epoch"] for row in rows], [row[term] for row in rows], "o-", color=word_colour(n), label=name)
+        ax.set(xlabel="epoch", title=title)
+        ax.spines[["top", "right"]].set_visible(False)
+    figure.axes[0].legend(frameon=False)
+    return figure
