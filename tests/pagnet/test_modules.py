@@ -10,11 +10,13 @@ import wsgic_lib as wsgic
 from wsgic_lib.backbone import BackboneSettings, find_file
 from wsgic_lib.data.photos import open_photo
 from wsgic_lib.pagnet.cca import CCA
+from wsgic_lib.pagnet.examples import mark
 from wsgic_lib.pagnet.features import Reduce
 from wsgic_lib.pagnet.lstm import AttentionLSTM, update_attention
 from wsgic_lib.pagnet.mil import mil_loss
 from wsgic_lib.pagnet.settings import PagnetSettings
 from wsgic_lib.pagnet.vgg import Vgg
+from wsgic_lib.text.nouns import things
 from wsgic_lib.training.batches import pad_captions
 
 
@@ -80,6 +82,12 @@ def test_the_update_changes_a_nouns_step_and_never_sees_the_true_word(scene_pagn
     assert torch.allclose(updated[0, :, :2], not_updated[0, :, :2], atol=1e-5)
     assert not torch.allclose(updated[0, :, 2], not_updated[0, :, 2], atol=1e-3)
     assert torch.allclose(updated[0, 0, 2], updated[0, 1, 2], atol=1e-5)
+
+
+def test_a_noun_that_was_cut_from_its_caption_is_not_searched_for():
+    texts = ["a ball", "a red ball", "a big red ball"]
+    ids = pad_captions([[[9] * len(text.split()) for text in texts]], max_words=2)
+    assert mark([[things(text) for text in texts]], ids).nonzero().tolist() == [[0, 0, 1]]
 
 
 def test_cca_finds_what_two_views_share_under_louder_noise():

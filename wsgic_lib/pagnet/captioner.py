@@ -80,15 +80,17 @@ class PagnetCaptioner(Captioner):
         return self.vocabulary.encode(self.config.labels)
 
     def stages(self, examples: Examples, epoch: int) -> Iterator[Stage]:
-        """Sec. 3.5: Module I once, and then Modules II and III in turn, each while the other is fixed."""
+        """Sec. 3.5: Module I, then Module II, and then III and II in turn, each while the other is fixed."""
         assert isinstance(examples, PagnetExamples)
         network, settings = self.network, self.settings
         if epoch == 0:
             yield map_stage(network, examples, self.noun_ids)
         network.updating.fill_(settings.attention_update and epoch >= settings.update_after)
         yield from super().stages(examples, epoch)
-        network.eval()  # the agent practises on attention without dropout
-        yield agent_stage(network, examples, self.recipe.batch_photos, epoch, self.recipe.epochs)
+        first = min(settings.update_after, self.recipe.epochs) - 1  # until then attention is too poor to start from
+        if epoch >= first:
+            network.eval()  # no dropout
+            yield agent_stage(network, examples, self.recipe.batch_photos, epoch - first, self.recipe.epochs - first)
 
     def read(self, features: Tensor, texts: Sequence[Sequence[str]]) -> tuple[Queries, Things]:
         """A query for each word that can name a thing, and those words. An unknown plural is read as its singular."""

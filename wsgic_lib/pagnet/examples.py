@@ -9,6 +9,7 @@ from torch import Tensor
 from wsgic_lib.pagnet.teacher import Opinions
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.tokens import Token
+from wsgic_lib.text.vocabulary import PAD
 from wsgic_lib.training.batches import Examples
 
 Things = list[list[list[tuple[int, Token]]]]  # for each photo and each caption, what `things` gives
@@ -19,7 +20,7 @@ def mark(found: Things, words: Tensor) -> Tensor:
     places = [(b, c, t) for b, photo in enumerate(found) for c, caption in enumerate(photo) for t, _ in caption]
     wanted = torch.zeros_like(words, dtype=torch.bool)
     wanted[torch.tensor([p for p in places if p[2] < words.shape[2]], dtype=torch.long).view(-1, 3).unbind(1)] = True
-    return wanted
+    return wanted & (words != PAD)  # a long caption was cut
 
 
 class PagnetExamples(Examples):

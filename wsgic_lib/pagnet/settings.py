@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from wsgic_lib.settings import Settings, Share
 
@@ -30,7 +30,7 @@ class PagnetSettings(Settings):
     width: PositiveInt = 512  # d
     attention_width: PositiveInt = 512  # k
     dropout: Share = 0.3
-    update_after: NonNegativeInt = 1  # epochs without Eq. 10, while the agent learns to find anything
+    update_after: PositiveInt = 1  # epochs before Eq. 10 is used. The agent first trains in the last of them
     renormalise: bool = True  # False: Eq. 10 as printed
     # Module III. τ is the paper's CCA cosine, or the overlap with what Module I's map, or `aligned`'s, marks out.
     reward: Literal["cca", "own", "aligned"] = "own"

@@ -60,7 +60,7 @@ def reward_for(network: Pagnet, queries: Queries, targets: Tensor | None = None)
     return Reward(tau, settings.eta, mil_score if settings.mil_weight else None)
 
 
-def agent_stage(network: Pagnet, examples: PagnetExamples, size: int, epoch: int, epochs: int) -> Stage:
+def agent_stage(network: Pagnet, examples: PagnetExamples, size: int, done: int, total: int) -> Stage:
     """Module III. The replay starts empty: since the last pass, Module II has changed what the states would be."""
     settings, device, opinions = network.settings, network.vectors.device, examples.opinions
     learner = Learner(network.q, settings.gamma, settings.replay, settings.replay_batch, settings.target_every)
@@ -89,6 +89,6 @@ def agent_stage(network: Pagnet, examples: PagnetExamples, size: int, epoch: int
     )
     batches, steps = named[torch.randperm(len(named))].split(size), []
     for n, photos in enumerate(batches):
-        epsilon = exploration((epoch + n / len(batches)) / epochs, settings.epsilon)
+        epsilon = exploration((done + n / len(batches)) / total, settings.epsilon)
         steps += [partial(act, photos, epsilon), *[lambda: {"td": learner.loss()}] * (settings.updates - 1)]
-    return Stage("boxes", steps, epoch, epochs)
+    return Stage("boxes", steps, done, total)

@@ -8,13 +8,13 @@ model:
   word_width: 192
   width: 320
   attention_width: 64
-  update_after: 4
+  update_after: 6
   reward: aligned
   agent_photos: 2500
   agent_width: 256
 search:
   beam: 3
-epochs: 7
+epochs: 8
 batch_photos: 24
 learning_rate: 0.002
 weight_decay: 0.1
