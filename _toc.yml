@@ -7,6 +7,11 @@ parts:
   - caption: The top-down model
     chapters:
       - file: book/06-decoder-and-rgm
+  - caption: PAGNet
+    chapters:
+      - file: book/11-corrected-attention
+      - file: book/12-box-search
+      - file: book/13-mil-and-alternation
   - caption: Beyond the papers
     chapters:
       - file: book/14-aligned

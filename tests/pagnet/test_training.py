@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 import wsgic_lib as wsgic
 from wsgic_lib.data.scenes import generate_scenes
 from wsgic_lib.pagnet.captioner import PagnetCaptioner
-from wsgic_lib.pagnet.diagnostic import last_windows, scene_words, share_right, train_agent
+from wsgic_lib.pagnet.diagnostic import bonus_alone, last_windows, scene_words, share_centred, share_right, train_agent
 from wsgic_lib.pagnet.stages import reward_for
 from wsgic_lib.training import loop
 from wsgic_lib.training.runs import read_history
@@ -85,17 +85,11 @@ def test_mil_reaches_the_agent(run, scenes, tmp_path):
 
 
 def test_mil_alone_moves_boxes_onto_their_things(scene_pagnet):
-    """τ is flat and Eq. 12's 3 is taken back, so MIL's score is all that can be earned."""
     (queries, _), (unseen, truth) = scene_words(scene_pagnet, "train", 200), scene_words(scene_pagnet, "val", 50)
-    rules = scene_pagnet.settings.rules
-    reward = reward_for(scene_pagnet.network, queries)._replace(similarity=lambda rows, _: 0.0 * rows, eta=-1)
-
-    def centred_on_the_thing(weight):
-        paid = reward._replace(bonus=lambda rows, windows: weight * reward.bonus(rows, windows) - 3)
-        centres = last_windows(train_agent(queries, paid, rules, 60), unseen, rules).view(-1, 2, 2).mean(1)
-        return ((centres > truth[:, :2]) & (centres < truth[:, 2:])).all(1).float().mean()
-
-    assert centred_on_the_thing(10) > centred_on_the_thing(0) + 0.1
+    rules, reward = scene_pagnet.settings.rules, reward_for(scene_pagnet.network, queries)
+    agents = [train_agent(queries, bonus_alone(reward, weight), rules, rounds=60) for weight in (0, 10)]
+    without, with_mil = (share_centred(last_windows(q, unseen, rules), truth) for q in agents)
+    assert with_mil > without + 10
 
 
 @pytest.mark.parametrize("recipe", ["pagnet", "pagnet-literal"])

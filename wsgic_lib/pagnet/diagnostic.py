@@ -51,6 +51,18 @@ def train_agent(queries: Queries, reward: Reward, rules: Rules, rounds: int = 30
     return q
 
 
+def bonus_alone(reward: Reward, weight: float) -> Reward:
+    """A reward with a flat τ, and Eq. 12's 3 taken back, so that its bonus is all that can be earned."""
+    bonus = reward.bonus or (lambda rows, windows: 0.0 * rows)
+    return Reward(lambda rows, windows: 0.0 * rows, -1, lambda rows, windows: weight * bonus(rows, windows) - 3)
+
+
+def share_centred(windows: Tensor, truth: Tensor) -> float:
+    """The percentage of windows whose centre is inside the true one."""
+    centres = (windows[:, :2] + windows[:, 2:]) / 2
+    return 100 * float(((centres > truth[:, :2]) & (centres < truth[:, 2:])).all(1).float().mean())
+
+
 def share_right(windows: Tensor, truth: Tensor) -> float:
     """The percentage of windows whose IoU with the true one is above a half."""
     return 100 * float((overlap(truth)(torch.arange(len(truth)), windows) > 0.5).float().mean())

@@ -11,7 +11,7 @@ from wsgic_lib.pagnet.episodes import Episodes, Queries, state_width
 from wsgic_lib.pagnet.features import Reduce, WordMaps
 from wsgic_lib.pagnet.lstm import AttentionLSTM, Memory, update_attention
 from wsgic_lib.pagnet.mil import MIL
-from wsgic_lib.pagnet.roi import bin_weights, by_photo
+from wsgic_lib.pagnet.roi import by_photo, cells_inside
 from wsgic_lib.pagnet.settings import PagnetSettings
 from wsgic_lib.text.vocabulary import END, PAD
 
@@ -52,7 +52,7 @@ class Pagnet(Network):
                 noun = (self.noun_of[draft] < self.nouns) & (previous != PAD) & (previous != END)
                 episodes, _ = self.search(self.queries(memory, draft, alpha, noun))
                 z = torch.ones_like(alpha)
-                z[noun] = (bin_weights(episodes.windows, alpha.shape[-1])[:, 0] > 0.2).float()
+                z[noun] = cells_inside(episodes.windows, alpha.shape[-1])
             corrected = update_attention(alpha, z, self.settings.renormalise)
         output, h, c = self.lstm.read(memory.V, corrected, y, h, c)
         return output, (h, c, alpha)

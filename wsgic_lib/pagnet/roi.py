@@ -29,6 +29,12 @@ def bin_weights(windows: Tensor, m: int, bins: int = 1) -> Tensor:
     return (rows[:, :, None, :, None] * columns[:, None, :, None, :]).view(len(windows), bins**2, m)
 
 
+def cells_inside(windows: Tensor, m: int) -> Tensor:
+    """z of Eq. 10, (n, m): 1 where more than a fifth of the cell is in the window. At least one cell always is."""
+    covered = bin_weights(windows, m)[:, 0]
+    return ((covered > 0.2) | (covered == covered.amax(1, keepdim=True))).float()
+
+
 def by_photo(photo: Tensor, rows: Tensor, photos: int, function: Callable[[Tensor], Tensor]) -> Tensor:
     """Applies a function of (B, Q, ...) to rows (n, ...), of which row i is about photo[i]. `photo` must be sorted.
 

@@ -7,7 +7,7 @@ import torch
 from matplotlib.figure import Figure
 
 from wsgic_lib.data.photos import open_photo
-from wsgic_lib.grounding.boxes import Box, from_shares
+from wsgic_lib.grounding.boxes import from_shares
 from wsgic_lib.pagnet.mdp import ACTIONS, move
 from wsgic_lib.viz.colours import word_colour
 from wsgic_lib.viz.figures import add_credit, draw_box, draw_image, panels
@@ -26,8 +26,8 @@ def actions_figure() -> Figure:
     return figure
 
 
-def windows_figure(photo: str | Path, windows: Mapping[str, Window], truth: Box | None = None) -> Figure:
-    """The photo once for each title, with that title's window, and a true box in green."""
+def windows_figure(photo: str | Path, windows: Mapping[str, Window], truth: Window | None = None) -> Figure:
+    """The photo once for each title, with that title's window, and a true window in green."""
     image = open_photo(photo)
     size, columns = image.size, min(len(windows), 5)
     image.thumbnail((256, 256))
@@ -35,20 +35,18 @@ def windows_figure(photo: str | Path, windows: Mapping[str, Window], truth: Box 
     for ax, (title, window) in zip(axes, windows.items(), strict=True):
         draw_image(ax, image, size, title)
         if truth:
-            draw_box(ax, truth, word_colour(2))
+            draw_box(ax, from_shares(truth, size), word_colour(2))
         draw_box(ax, from_shares(window, size), word_colour(0))
     add_credit(figure, photo)
     return figure
 
 
-def history_figure(runs: Mapping[str, Sequence[Mapping[str, float]]], terms: Mapping[str, str]) -> Figure:
-    """A panel for each term of the runs' histories, under its title."""
-    figure = Figure(figsize=(2.9 * len(terms), 2.8), layout="constrained")
-    for ax, (term, title) in zip(figure.subplots(1, len(terms), squeeze=False)[0], terms.items(), strict=True):
-        for n, (name, history) in enumerate(runs.items()):
-            rows = [row for row in history if term in row]
-            ax.plot([row["epoch"] for row in rows], [row[term] for row in rows], "o-", color=word_colour(n), label=name)
-        ax.set(xlabel="epoch", title=title)
+def history_figure(history: Sequence[Mapping[str, float]], terms: Mapping[str, str]) -> Figure:
+    """A panel for each term of a run's history, under its title."""
+    figure = Figure(figsize=(2.9 * len(terms), 2.6), layout="constrained")
+    axes = figure.subplots(1, len(terms), squeeze=False, sharex=True)[0]
+    for ax, (term, title) in zip(axes, terms.items(), strict=True):
+        ax.plot(*zip(*((row["epoch"], row[term]) for row in history if term in row), strict=True), "o-")
+        ax.set(xlabel="epoch", title=title, xticks=[row["epoch"] for row in history])
         ax.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].legend(frameon=False)
     return figure

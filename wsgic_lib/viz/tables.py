@@ -1,0 +1,58 @@
+"""PAGNet's recorded results as Markdown, for both the chapters and the results page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from wsgic_lib.metrics.report import figure, table
+
+VARIANTS = {
+    "pagnet": "PAGNet†",
+    "no-update": "PAGNet-1†: no attention update",
+    "no-mil": "PAGNet-2†: no MIL",
+    "literal": "The reward as printed",
+}
+THEIRS = {"pagnet": (57.5, 40.7), "no-update": (49.6, 30.4), "no-mil": (54.3, 34.9)}  # CIDEr, mAP: Tables 2 and 3
+TAUGHT = "† `aligned` supplied the reward, and the targets of Module I's maps."
+
+
+def agent_table(results: Mapping[str, Any]) -> str:
+    return table(["Agent", "Final box right"], list(results["right"].items()))
+
+
+def rewards_table(results: Mapping[str, Any]) -> str:
+    rows = [
+        [name, row["right"], row["median_area"], row["best_above_0.8"], f"{row['median_at_truth']:.2f}"]
+        for name, row in results["rewards"].items()
+    ]
+    header = ["Similarity τ", "Best window right", "Its median area", "Its τ is above 0.8", "Median τ of the true box"]
+    whole, area = results["whole_image"], results["true_area"]
+    return (
+        f"{table(header, rows)}\n\nThe whole image is right for {whole:.1f}%. The median true box covers {area:.1f}%."
+    )
+
+
+def captions_table(results: Mapping[str, Any]) -> str:
+    rows = []
+    for name, (theirs, _) in THEIRS.items():
+        scores, spreads = (results["variants"][name][part] for part in ("captions", "intervals"))
+        rows.append([VARIANTS[name], scores["bleu_4"], figure(scores["cider"], spreads["cider"]), theirs])
+    return f"{table(['Model', 'BLEU-4', 'CIDEr', 'CIDEr in the paper'], rows)}\n\n{TAUGHT}"
+
+
+def boxes_table(results: Mapping[str, Any]) -> str:
+    rows = []
+    for name, label in VARIANTS.items():
+        scores = results["variants"][name]
+        own, start = (scores["grounding"][boxes]["phrase_accuracy"] for boxes in ("model", "start"))
+        readings = [scores["entity_ap"][reading]["mAP"] for reading in ("final_box", "any_window")]
+        theirs = THEIRS[name][1] if name in THEIRS else ""
+        rows.append([label, start, figure(own, scores["intervals"]["phrase_accuracy"]), *readings, theirs])
+    header = [
+        "Model",
+        "Given: start window",
+        "Given: final box",
+        "mAP: final box",
+        "mAP: any window",
+        "mAP in the paper",
+    ]
+    return f"{table(header, rows)}\n\n{TAUGHT}"
