@@ -10,6 +10,7 @@ from typing import Any
 
 from wsgic_lib.book import recorded
 from wsgic_lib.metrics.report import figure, ladder_table, report, table
+from wsgic_lib.viz import tables
 
 ROOT = Path(__file__).parent.parent
 _BLOCK = re.compile(r"(<!-- results: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -27,6 +28,7 @@ def headline() -> str:
     for name, label in {
         "aligned": "`aligned`",
         "aligned-greedy": "`aligned`, plain greedy",
+        "pagnet": "`pagnet`, taught by `aligned`",
         "top-down": "`top-down`",
     }.items():
         results = recorded(f"{name}-flickr8k-entities-test")
@@ -81,6 +83,30 @@ def speed() -> str:
     batches = table(["In a batch", "Photos a second", "× Faster R-CNN", "× DETR"], rows)
     rows = [[name, f"{taken:.2f}", f"{taken / seconds['import torch']:.2f}"] for name, taken in seconds.items()]
     return f"{batches}\n\n{table(['Whole process', 'Seconds', '× import torch'], rows)}\n\n{_method(results)}"
+
+
+def agent() -> str:
+    return f"{tables.agent_table(recorded('agent'))}\n\n{_method(recorded('agent'))}"
+
+
+def rewards() -> str:
+    return f"{tables.rewards_table(recorded('rewards'))}\n\n{_method(recorded('rewards'))}"
+
+
+def pagnet_ablations() -> str:
+    results = recorded("pagnet-ablations")
+    peak = max(variant["gigabytes"] for variant in results["variants"].values())
+    memory = f"The most memory that any of these runs took, besides the mapped cache, was {peak:.1f} GB."
+    return "\n\n".join([tables.captions_table(results), tables.boxes_table(results), memory, _method(results)])
+
+
+def box_search() -> str:
+    results, rows = recorded("box-search"), []
+    for photos, row in results["batches"].items():
+        together, singly = row["milliseconds"]["together"], row["milliseconds"]["one_at_a_time"]
+        rows.append([photos, row["words"], together, singly, singly / together, row["same_boxes"]])
+    header = ["Photos", "Words", "Together (ms)", "One at a time (ms)", "Ratio", "Same boxes"]
+    return f"{table(header, rows)}\n\n{_method(results)}"
 
 
 def refresh(text: str) -> str:
