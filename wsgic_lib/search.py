@@ -17,7 +17,7 @@ Bonus = Callable[[Tensor], Tensor]  # from the words so far, START first (B, K, 
 
 class Search(Settings):
     beam: int = Field(default=1, ge=1, le=64)  # 1 is greedy search
-    bonus: float = Field(default=0.0, ge=0, le=10)  # λ: `aligned`'s reward for naming what the photo shows
+    bonus: float = Field(default=0.0, ge=0, le=10)  # `aligned`'s λ, for naming things; `pagnet`'s pay for a word
 
 
 @torch.no_grad()

@@ -17,17 +17,19 @@ from wsgic_lib.grounding.boxes import Size, from_shares
 from wsgic_lib.pagnet import vgg
 from wsgic_lib.pagnet.episodes import Queries
 from wsgic_lib.pagnet.examples import PagnetExamples, Things, mark
+from wsgic_lib.pagnet.lstm import Memory
 from wsgic_lib.pagnet.model import Pagnet
 from wsgic_lib.pagnet.settings import PagnetSettings
 from wsgic_lib.pagnet.stages import agent_stage, map_stage
 from wsgic_lib.pagnet.teacher import ask_aligned
 from wsgic_lib.pagnet.vectors import counted_vectors, read_vectors
 from wsgic_lib.result import Word
+from wsgic_lib.search import Bonus
 from wsgic_lib.text.lemmas import class_of
 from wsgic_lib.text.noun_labels import choose_nouns, noun_of_each_word, nouns_used
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.tokens import words
-from wsgic_lib.text.vocabulary import Vocabulary
+from wsgic_lib.text.vocabulary import END, Vocabulary
 from wsgic_lib.training.batches import Examples, Stage, pad_captions
 from wsgic_lib.training.recipe import Recipe
 
@@ -91,6 +93,11 @@ class PagnetCaptioner(Captioner):
         if epoch >= first:
             network.eval()  # no dropout
             yield agent_stage(network, examples, self.recipe.batch_photos, epoch - first, self.recipe.epochs - first)
+
+    def bonus(self, features: Tensor, memory: Memory) -> Bonus | None:
+        """Every word costs some probability, so a beam favours short captions. A little pay for each offsets that."""
+        pay = self.search.bonus * (torch.arange(len(self.vocabulary), device=self.device) != END)
+        return lambda words: pay
 
     def read(self, features: Tensor, texts: Sequence[Sequence[str]]) -> tuple[Queries, Things]:
         """A query for each word that can name a thing, and those words. An unknown plural is read as its singular."""

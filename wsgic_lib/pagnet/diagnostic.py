@@ -36,7 +36,7 @@ def train_agent(queries: Queries, reward: Reward, rules: Rules, rounds: int = 30
         torch.manual_seed(seed)
         q = QNetwork(state_width(rules, queries.V.shape[-1]), 128).to(device)
         optimizer = torch.optim.Adam(q.parameters(), fused=True)
-        learner = Learner(q, gamma=0.8, capacity=50_000, batch=128, target_every=100)
+        learner = Learner(q, gamma=0.9, capacity=50_000, batch=128, target_every=100)
         for n in range(rounds):
             first = int(torch.randint(max(len(queries.word) - 99, 1), ()))
             words = slice(first, first + 100)

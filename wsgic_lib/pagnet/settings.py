@@ -34,12 +34,12 @@ class PagnetSettings(Settings):
     renormalise: bool = True  # False: Eq. 10 as printed
     # Module III. τ is the paper's CCA cosine, or the overlap with what Module I's map, or `aligned`'s, marks out.
     reward: Literal["cca", "own", "aligned"] = "own"
-    eta: float = Field(default=0.5, ge=-1, le=1)  # η, Eq. 12
+    eta: float = Field(default=0.65, ge=-1, le=1)  # η, Eq. 12
     agent_photos: PositiveInt | None = None  # the agent practises on the first so many training photos. None: on all
     rules: Rules = Rules()
     agent_width: PositiveInt = 1024  # of each hidden layer, in the Q-network and the MIL classifier
     noun_count: PositiveInt = 20  # a noun is one of MIL's K labels if this many photos' captions use it
-    gamma: Share = 0.8  # γ, Eq. 14
+    gamma: Share = 0.9  # γ, Eq. 14
     epsilon: float = Field(default=0.1, ge=0, le=1)  # ε falls from one to this, over the first fifth of training
     replay: PositiveInt = 50_000  # transitions kept
     replay_batch: PositiveInt = 256

@@ -50,8 +50,8 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.search.bonus and self.model.family != "aligned":
-            raise ValueError(f"only an aligned model has a bonus, and this one is {self.model.family}")
+        if self.search.bonus and self.model.family == "top-down":
+            raise ValueError("only aligned and pagnet models have a bonus, and this one is top-down")
         return self
 
 

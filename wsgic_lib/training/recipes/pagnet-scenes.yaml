@@ -12,10 +12,9 @@ model:
   width: 96
   attention_width: 32
   dropout: 0.0
-  update_after: 4
+  update_after: 3
   reward: own
-  eta: 0.6
-  agent_photos: 600
+  agent_photos: 1000
   agent_width: 128
   replay_batch: 128
 epochs: 6

@@ -13,8 +13,9 @@ model:
   agent_photos: 2500
   agent_width: 256
 search:
-  beam: 3
+  beam: 5
+  bonus: 0.5
 epochs: 8
 batch_photos: 24
-learning_rate: 0.002
+learning_rate: 0.003
 weight_decay: 0.1
