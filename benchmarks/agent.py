@@ -20,7 +20,7 @@ def measure(states: dict[str, Rules] = STATES, rounds: int = 600) -> dict[str, A
     model = wsgic.load("pagnet-scenes")
     (queries, truth), (unseen, answers) = scene_words(model, "train"), scene_words(model, "test")
     right = {"Start window": share_right(start_windows(unseen.alpha), answers)}
-    agents = {name: train_agent(queries, Reward(overlap(truth), 0.6), rules, rounds) for name, rules in states.items()}
+    agents = {name: train_agent(queries, Reward(overlap(truth), 0.65), rules, rounds) for name, rules in states.items()}
     torch.manual_seed(0)
     wanderings = [last_windows(agents["Our state"], unseen, Rules(), epsilon=1) for _ in range(5)]
     right["Random policy"] = fmean(share_right(windows, answers) for windows in wanderings)

@@ -95,6 +95,11 @@ class Captioner(ABC):
         return None
 
     @property
+    def teacher(self) -> str | None:
+        """The model whose boxes this one was trained towards, if any."""
+        return None
+
+    @property
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
 

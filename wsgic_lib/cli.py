@@ -32,7 +32,9 @@ Data = Annotated[str, Option("--data", metavar="DIR", help='A Flickr30k Entities
 Beam = Annotated[
     int | None, Option(min=1, max=64, help="Captions kept at each step; 1 is greedy. Default: the model's.")
 ]
-Bonus = Annotated[float | None, Option(min=0, max=10, help="aligned: for a noun; pagnet: a word. Default: the model's.")]
+Bonus = Annotated[
+    float | None, Option(min=0, max=10, help="aligned: for a noun; pagnet: a word. Default: the model's.")
+]
 Json = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
 Drawings = Annotated[Path | None, Option("--out", metavar="DIR", help="Draw each result into this folder.")]
 

@@ -24,3 +24,7 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+
+
+def full_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, enabled=False)

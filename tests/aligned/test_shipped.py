@@ -76,7 +76,7 @@ def test_another_search_leaves_the_model_as_it_was(aligned):
 def test_a_search_that_cannot_work_is_refused(aligned, scene_model):
     with pytest.raises(wsgic.InputError, match="beam"):
         aligned.with_search(beam=0)
-    with pytest.raises(wsgic.InputError, match="only an aligned model"):
+    with pytest.raises(wsgic.InputError, match="only aligned and pagnet models"):
         scene_model.with_search(bonus=1)
 
 

@@ -81,6 +81,8 @@ def test_the_widget_shows_each_reward_and_starts_again(env):
     expected = [env.step(action)[1] for action in (5, 5, TRIGGER)]
     widget = AgentWidget(env, SCENE, word=1)
     first = widget.view.value
+    env.reset()
+    env.step(TRIGGER)  # another cell plays on
     for name in ("shrink", "shrink", "trigger", "left"):
         widget.buttons[name].click()
     assert widget.rewards == expected and widget.view.value != first

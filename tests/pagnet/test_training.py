@@ -6,6 +6,7 @@ from safetensors.torch import load_file
 
 import wsgic_lib as wsgic
 from wsgic_lib.data.scenes import generate_scenes
+from wsgic_lib.metrics.report import report
 from wsgic_lib.pagnet.captioner import PagnetCaptioner
 from wsgic_lib.pagnet.diagnostic import bonus_alone, last_windows, scene_words, share_centred, share_right, train_agent
 from wsgic_lib.pagnet.stages import reward_for
@@ -97,8 +98,17 @@ def test_the_recipes_for_photos_run_and_their_models_need_no_teacher(recipe, tmp
     data = generate_scenes(tmp_path / "data", train=6, val=2, test=1)
     train(data, tmp_path / "run", recipe, **SMALL_VGG)
     monkeypatch.delattr("wsgic_lib.aligned.captioner.AlignedBackbone")
-    (word,) = wsgic.load(tmp_path / "run").ground(wsgic.sample_photos()[0], "a ball").words
-    assert word.path[-1] == word.box
+    scores = wsgic.evaluate(wsgic.load(tmp_path / "run"), data, "val", meteor=False, progress=False)
+    assert ("`aligned` supplied" in report(scores)) == (recipe == "pagnet")
+    assert "Its start window" in report(scores)
+
+
+@pytest.mark.parametrize("reward", ["own", "cca"])
+def test_it_trains_in_mixed_precision(scenes, tmp_path, monkeypatch, reward):
+    monkeypatch.setattr(loop, "autocast", lambda device: torch.autocast("cpu", torch.bfloat16))
+    train(scenes, tmp_path, **{"model.reward": reward})
+    first, second = read_history(tmp_path)
+    assert second["xe"] < first["xe"]
 
 
 def test_the_papers_state_and_equation_10_as_printed_train_too(scenes, tmp_path):

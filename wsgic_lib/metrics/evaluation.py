@@ -129,6 +129,7 @@ def evaluate(
         "split": split,
         "photos": len(records),
         "search": model.search.model_dump(),
+        "teacher": model.teacher,
         "captions": captions.scores,
         "wording": wording(texts, truths, classes),
         "missing": captions.missing,

@@ -43,7 +43,8 @@ def grounding_table(scores: Mapping[str, Any]) -> str:
     for boxes in filter(scores["grounding"].__contains__, BOXES):
         name, spreads = BOXES[boxes], scores["intervals"] if boxes == "model" else {}
         rows.append([name, *(figure(scores["grounding"][boxes][key], spreads.get(key)) for key in GROUNDING_SCORES)])
-    return table(["Boxes", *GROUNDING_SCORES.values()], rows)
+    taught = f"\n\n`{scores['teacher']}` supplied this model's reward in training." if scores.get("teacher") else ""
+    return table(["Boxes", *GROUNDING_SCORES.values()], rows) + taught
 
 
 def types_table(readings: Mapping[str, Mapping[str, float]]) -> str:

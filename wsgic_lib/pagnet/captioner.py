@@ -73,9 +73,13 @@ class PagnetCaptioner(Captioner):
         network.reduce.fit(photos, examples.features[:: 1 + len(photos) // 100][:, 1:].flatten(0, 1).to(device).float())
         photo, noun = examples.labels.nonzero().unbind(1)  # the pairs that CCA has, with no boxes
         network.cca.fit(network.reduce(photos)[photo], network.vectors[self.noun_ids][noun])
-        if settings.reward == "aligned":
+        if self.teacher:
             nouns = [examples.nouns(n) for n in range(len(examples.practice))]
             examples.opinions = ask_aligned(examples.practice, nouns, self.backbone.patches, device, examples.progress)
+
+    @property
+    def teacher(self) -> str | None:
+        return "aligned" if self.settings.reward == "aligned" else None
 
     @property
     def noun_ids(self) -> list[int]:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wsgic_lib.device import full_precision
 from wsgic_lib.pagnet.episodes import Episodes
 from wsgic_lib.pagnet.mdp import ACTIONS, TRIGGER
 
@@ -66,7 +67,7 @@ def epsilon_greedy(values: Tensor, epsilon: float) -> Tensor:
 @torch.no_grad()
 def play(q: nn.Module, episodes: Episodes, epsilon: float = 0.0, replay: Replay | None = None) -> Tensor:
     """Runs every episode to its end. Returns (n,): what the agent expected of the trigger, in each last window."""
-    with torch.autocast(episodes.windows.device.type, enabled=False):  # bfloat16 is too coarse for a window's edges
+    with full_precision(episodes.windows.device):  # bfloat16 is too coarse for a window's edges
         state, expected = episodes.state(episodes.live), torch.zeros_like(episodes.tau)
         while len(episodes.live):
             values = q(state)

@@ -17,6 +17,13 @@ from wsgic_lib.pagnet.settings import Rules
 from wsgic_lib.pagnet.stages import reward_for
 
 
+def _choice(name: str, given: Any, count: int) -> int:
+    number = given.item() if isinstance(given, torch.Tensor | np.ndarray) and given.ndim == 0 else given
+    if isinstance(number, bool) or not isinstance(number, int | np.integer) or not 0 <= number < count:
+        raise InputError(f"{name} {given!r}: give a whole number from 0 to {count - 1}")
+    return int(number)
+
+
 class BoxSearchEnv(gymnasium.Env[np.ndarray, Any]):
     """An episode is the search for one of the queries' words: a random one, or `reset(options={"word": row})`."""
 
@@ -41,9 +48,8 @@ class BoxSearchEnv(gymnasium.Env[np.ndarray, Any]):
         super().reset(seed=seed)
         count = len(self.queries.word)
         row = (options or {}).get("word", self.np_random.integers(count))
-        if not isinstance(row, int | np.integer) or not 0 <= row < count:
-            raise InputError(f"word {row!r}: give the number of a query, from 0 to {count - 1}")
-        self.row, one = int(row), slice(row, row + 1)
+        self.row = _choice("word", row, count)
+        one = slice(self.row, self.row + 1)
         self.episode = Episodes(self.queries.part(one), self.rules, self.reward.part(one))
         return self._look(self.episode)
 
@@ -52,10 +58,7 @@ class BoxSearchEnv(gymnasium.Env[np.ndarray, Any]):
         """The step limit ends an episode as the trigger does, so it is terminated and never truncated."""
         if self.episode is None or not len(self.episode.live):
             raise gymnasium.error.ResetNeeded("no episode is under way: call reset() first, and again after each end")
-        number = action.item() if isinstance(action, torch.Tensor | np.ndarray) and action.ndim == 0 else action
-        if isinstance(number, bool) or not isinstance(number, int | np.integer) or not 0 <= number < len(ACTIONS):
-            raise InputError(f"action {action!r}: give a whole number from 0 to {len(ACTIONS) - 1}")
-        rewards, ended = self.episode.step(torch.full_like(self.episode.live, int(number)))
+        rewards, ended = self.episode.step(torch.full_like(self.episode.live, _choice("action", action, len(ACTIONS))))
         state, info = self._look(self.episode)
         return state, float(rewards), bool(ended), False, info
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from wsgic_lib.device import full_precision
 from wsgic_lib.pagnet.mdp import ACTIONS, TRIGGER, move, move_reward, start_windows, trigger_reward
 from wsgic_lib.pagnet.roi import VIEW, bin_weights, roi_pool, view
 from wsgic_lib.pagnet.settings import Rules
@@ -49,7 +50,7 @@ class Reward(NamedTuple):
         """The same reward, for `queries.part(rows)`."""
 
         def shifted(judge: Judge) -> Judge:
-            return lambda own, windows: judge(own + rows.start, windows)
+            return lambda own, windows: judge(own + (rows.start or 0), windows)
 
         return type(self)(shifted(self.similarity), self.eta, self.bonus and shifted(self.bonus))
 
@@ -67,7 +68,8 @@ class Episodes:
         self.windows = start_windows(queries.alpha, rules.start_side)  # (n, 4)
         self.history = self.windows.new_zeros(len(self.live), HISTORY, len(ACTIONS))  # v_h, the newest action first
         self.trail, self.moves = [self.windows], torch.zeros_like(self.live)
-        self.tau = reward.similarity(self.live, self.windows) if reward else self.windows.new_zeros(len(self.live))
+        with full_precision(self.live.device):
+            self.tau = reward.similarity(self.live, self.windows) if reward else self.windows.new_zeros(len(self.live))
 
     def state(self, rows: Tensor) -> Tensor:
         """(len(rows), S): b and v_h, and then our context."""

@@ -47,12 +47,11 @@ class Pagnet(Network):
         (h, c, _), y = state, self.lstm.dropout(self.lstm.embed(previous))
         alpha = corrected = self.lstm.attend(memory.keys, h)
         if self.updating:
-            with torch.no_grad():  # a draft of the word; if it is a noun, Module III finds its box
-                draft = self.lstm.P_o(self.lstm.read(memory.V, alpha, y, h, c)[0]).argmax(-1)
-                noun = (self.noun_of[draft] < self.nouns) & (previous != PAD) & (previous != END)
-                episodes, _ = self.search(self.queries(memory, draft, alpha, noun))
-                z = torch.ones_like(alpha)
-                z[noun] = cells_inside(episodes.windows, alpha.shape[-1])
+            draft = self.lstm.P_o(self.lstm.read(memory.V, alpha, y, h, c)[0]).argmax(-1)  # (B, C)
+            noun = (self.noun_of[draft] < self.nouns) & (previous != PAD) & (previous != END)
+            episodes, _ = self.search(self.queries(memory, draft, alpha, noun))  # Module III boxes each drafted noun
+            z = torch.ones_like(alpha)
+            z[noun] = cells_inside(episodes.windows, alpha.shape[-1])
             corrected = update_attention(alpha, z, self.settings.renormalise)
         output, h, c = self.lstm.read(memory.V, corrected, y, h, c)
         return output, (h, c, alpha)

@@ -1,4 +1,4 @@
-"""What the shipped `aligned` model, which never saw a box, makes of each noun of PAGNet's training photos."""
+"""What the shipped `aligned` model, which was trained on no box, makes of each noun of PAGNet's training photos."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,5 +1,7 @@
 """A widget in which the reader is PAGNet's agent."""
 
+import copy
+from collections.abc import Sequence
 from functools import partial
 
 import ipywidgets
@@ -8,16 +10,19 @@ from wsgic_lib.data.photos import Photo, open_photo
 from wsgic_lib.grounding.boxes import from_shares
 from wsgic_lib.pagnet.env import BoxSearchEnv
 from wsgic_lib.pagnet.mdp import ACTIONS
+from wsgic_lib.viz.colours import word_colour
 from wsgic_lib.viz.viewer import data_url, place
 
 
 class AgentWidget(ipywidgets.VBox):
-    """A button for each action. `word` is the number of the query to search for, and `photo` the one it is about."""
+    """A button for each action. `word` numbers a query about `photo`. A `truth` window is drawn in green."""
 
-    def __init__(self, env: BoxSearchEnv, photo: Photo, word: int = 0) -> None:
+    def __init__(self, env: BoxSearchEnv, photo: Photo, word: int = 0, truth: Sequence[float] | None = None) -> None:
         image = open_photo(photo)
         image.thumbnail((480, 480))
-        self.env, self.word, self.size, self.picture = env, word, image.size, data_url(image, "jpeg")
+        self.env = copy.copy(env)  # other cells may play in the original
+        self.word, self.size, self.picture = word, image.size, data_url(image, "jpeg")
+        self.target = "" if truth is None else self._frame(truth, word_colour(2))
         self.view, self.record = ipywidgets.HTML(), ipywidgets.HTML()
         self.buttons = {name: ipywidgets.Button(description=name) for name in ACTIONS}
         for action, button in enumerate(self.buttons.values()):
@@ -44,12 +49,16 @@ class AgentWidget(ipywidgets.VBox):
         self.lines += [f"<b>The episode is over. You earned {sum(self.rewards):+.3g}.</b>"] * ended
         self._show(info, ended)
 
+    def _frame(self, window: Sequence[float], colour: str) -> str:
+        where = place(from_shares(window, self.size), self.size)
+        return f'<div style="position:absolute;box-sizing:border-box;border:3px solid {colour};{where}"></div>'
+
     def _show(self, info: dict, ended: bool) -> None:
-        window = place(from_shares(info["window"], self.size), self.size)
+        window = self._frame(info["window"], word_colour(0))
         self.view.value = (
             '<div style="position:relative;width:min(100%,21rem);line-height:0">'
             f'<img alt="The photo to search" style="width:100%" src="{self.picture}">'
-            f'<div style="position:absolute;box-sizing:border-box;border:3px solid #E69F00;{window}"></div></div>'
+            f"{self.target}{window}</div>"
         )
         self.record.value = "<br>".join(reversed(self.lines))
         for button in self.buttons.values():

@@ -43,6 +43,7 @@ def windows_figure(photo: str | Path, windows: Mapping[str, Window], truth: Wind
 
 def history_figure(history: Sequence[Mapping[str, float]], terms: Mapping[str, str]) -> Figure:
     """A panel for each term of a run's history, under its title."""
+    terms = {term: title for term, title in terms.items() if term in history[-1]}
     figure = Figure(figsize=(2.9 * len(terms), 2.6), layout="constrained")
     axes = figure.subplots(1, len(terms), squeeze=False, sharex=True)[0]
     for ax, (term, title) in zip(axes, terms.items(), strict=True):

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from wsgic_lib.metrics.report import figure, table
+from wsgic_lib.metrics.report import TRIVIAL, figure, table
 
 VARIANTS = {
     "pagnet": "PAGNet†",
     "no-update": "PAGNet-1†: no attention update",
     "no-mil": "PAGNet-2†: no MIL",
-    "literal": "The reward as printed",
+    "literal": "The reward as printed, and no teacher",
 }
 THEIRS = {"pagnet": (57.5, 40.7), "no-update": (49.6, 30.4), "no-mil": (54.3, 34.9)}  # CIDEr, mAP: Tables 2 and 3
 TAUGHT = "† `aligned` supplied the reward, and the targets of Module I's maps."
@@ -47,6 +47,9 @@ def boxes_table(results: Mapping[str, Any]) -> str:
         readings = [scores["entity_ap"][reading]["mAP"] for reading in ("final_box", "any_window")]
         theirs = THEIRS[name][1] if name in THEIRS else ""
         rows.append([label, start, figure(own, scores["intervals"]["phrase_accuracy"]), *readings, theirs])
+    full = results["variants"]["pagnet"]
+    for boxes, label in TRIVIAL.items():  # on the full model's words
+        rows.append([label, "", full["grounding"][boxes]["phrase_accuracy"], full["entity_ap"][boxes]["mAP"], "", ""])
     header = [
         "Model",
         "Given: start window",
