@@ -1,5 +1,6 @@
 """How PAGNet's Modules I and III are trained (Song et al., Sec. 3.5). Module II's pass is every model's."""
 
+from collections.abc import Callable
 from functools import partial
 
 import torch
@@ -87,7 +88,8 @@ def agent_stage(network: Pagnet, examples: PagnetExamples, size: int, done: int,
             if any(t < examples.max_words for found in photo for t, _ in found)
         ]
     )
-    batches, steps = named[torch.randperm(len(named))].split(size), []
+    batches = named[torch.randperm(len(named))].split(size)
+    steps: list[Callable[[], dict[str, Tensor]]] = []
     for n, photos in enumerate(batches):
         epsilon = exploration((done + n / len(batches)) / total, settings.epsilon)
         steps += [partial(act, photos, epsilon), *[lambda: {"td": learner.loss()}] * (settings.updates - 1)]
