@@ -16,7 +16,7 @@ from wsgic_lib.pagnet.similarity import overlap
 STATES = {"Our state": Rules(), "The paper's state, in 3 × 3 bins": Rules(context=False, bins=3)}
 
 
-def measure(states: dict[str, Rules] = STATES, rounds: int = 600) -> dict[str, Any]:
+def measure(states: dict[str, Rules] = STATES, rounds: int = 300) -> dict[str, Any]:
     model = wsgic.load("pagnet-scenes")
     (queries, truth), (unseen, answers) = scene_words(model, "train"), scene_words(model, "test")
     right = {"Start window": share_right(start_windows(unseen.alpha), answers)}

@@ -3,7 +3,7 @@
 import pytest
 
 import wsgic_lib as wsgic
-from benchmarks import memory, scenes
+from benchmarks import agent, memory, scenes
 from wsgic_lib.book import recorded
 
 pytestmark = pytest.mark.slow
@@ -14,8 +14,13 @@ def test_scenes_teach_grounding_from_scratch(tmp_path):
     assert results["grounding"]["model"]["phrase_accuracy"] >= max(80, 2 * results["best_fixed_box"])
 
 
+def test_the_agent_finds_the_scenes_boxes_when_its_reward_is_good():
+    right = agent.measure()["right"]
+    assert right["Our state"] >= max(80, 2 * right["Random policy"], 2 * right["Start window"])
+
+
 @pytest.mark.shared
-@pytest.mark.parametrize("name", ["top-down", "aligned"])
+@pytest.mark.parametrize("name", ["top-down", "pagnet", "aligned"])
 def test_a_shipped_model_scores_as_recorded_and_beats_the_trivial_boxes(flickr8k, name):
     found = wsgic.evaluate(wsgic.load(name), flickr8k, meteor=False)
     expected = recorded(f"{name}-flickr8k-entities-test")

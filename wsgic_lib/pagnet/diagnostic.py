@@ -40,8 +40,7 @@ def train_agent(queries: Queries, reward: Reward, rules: Rules, rounds: int = 30
         for n in range(rounds):
             first = int(torch.randint(max(len(queries.word) - 99, 1), ()))
             words = slice(first, first + 100)
-            with torch.no_grad():
-                episodes = Episodes(queries.part(words), rules, reward.part(words))
+            episodes = Episodes(queries.part(words), rules, reward.part(words))
             play(q, episodes, exploration(n / rounds, 0.1), learner.replay)
             optimizer.param_groups[0]["lr"] = 3e-3 * rate_factor((n + 0.5) / rounds)
             for _ in range(20):

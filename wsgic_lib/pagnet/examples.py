@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from wsgic_lib.errors import InputError
 from wsgic_lib.pagnet.teacher import Opinions
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.tokens import Token
@@ -39,6 +40,14 @@ class PagnetExamples(Examples):
             for ids, found in zip(self.ids[photo], self.things[photo], strict=True)
             for t, token in found
         }
+
+    def with_nouns(self, size: int) -> list[Tensor]:
+        """Shuffled batches of the practice photos that leave the agent something to find."""
+        usable = [any(t < self.max_words for found in photo for t, _ in found) for photo in self.things]
+        photos = torch.tensor(usable).nonzero()[:, 0]
+        if not len(photos):
+            raise InputError(f"no noun is among the first {self.max_words} words of any caption: raise max_words")
+        return list(photos[torch.randperm(len(photos))].split(size))
 
     def wanted(self, photos: Tensor, words: Tensor) -> Tensor:
         return mark([self.things[photo] for photo in photos.tolist()], words)

@@ -1,7 +1,8 @@
 """Module III's MIL classifier (Song et al., Eq. 15): it learns what is in a box from what is said of a photo."""
 
 from torch import Tensor, nn
-from torch.nn import functional as F
+
+from wsgic_lib.network import label_loss
 
 
 class MIL(nn.Sequential):
@@ -18,4 +19,4 @@ def mil_loss(instances: Tensor, photo: Tensor, labels: Tensor) -> Tensor:
     A photo is a bag of boxes. It shows a noun if any one of them does, so its score is their maximum.
     """
     p = labels.new_zeros(labels.shape).scatter_reduce(0, photo[:, None].expand_as(instances), instances.float(), "amax")
-    return F.binary_cross_entropy_with_logits(p.logit(eps=1e-6), labels, reduction="sum") / len(labels)
+    return label_loss(p.logit(eps=1e-6), labels)

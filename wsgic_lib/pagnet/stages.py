@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from wsgic_lib.network import label_loss
 from wsgic_lib.pagnet.dqn import Learner, exploration, play
 from wsgic_lib.pagnet.episodes import Episodes, Queries, Reward
 from wsgic_lib.pagnet.examples import PagnetExamples
@@ -28,9 +29,7 @@ def map_stage(network: Pagnet, examples: PagnetExamples, noun_ids: list[int]) ->
         cells = network.word_maps.cells(network.reduce(batch.features[:, 1:]))
         if not opinions:
             logits = network.word_maps(cells, network.vectors[noun_ids]).mean(-1)  # (B, K)
-            return {
-                "maps": F.binary_cross_entropy_with_logits(logits, batch.labels.float(), reduction="sum") / len(photos)
-            }
+            return {"maps": label_loss(logits, batch.labels)}
         wanted = examples.wanted(photos, batch.words)
         photo, words = wanted.nonzero()[:, 0].contiguous(), batch.words[wanted]
         targets = opinions.maps[opinions.find(photos[photo.cpu()], words)].to(device).float()
@@ -69,11 +68,10 @@ def agent_stage(network: Pagnet, examples: PagnetExamples, size: int, done: int,
     def act(photos: Tensor, epsilon: float) -> dict[str, Tensor]:
         batch = examples.batch(photos, device)
         queries = network.read(batch.features, batch.words, examples.wanted(photos, batch.words))
-        targets = (
-            opinions.boxes[opinions.find(photos[queries.photo.cpu()], queries.word)].to(device) if opinions else None
-        )
-        with torch.no_grad():
-            episodes = Episodes(queries, settings.rules, reward_for(network, queries, targets))
+        targets = None
+        if opinions:  # `aligned`'s
+            targets = opinions.boxes[opinions.find(photos[queries.photo.cpu()], queries.word)].to(device)
+        episodes = Episodes(queries, settings.rules, reward_for(network, queries, targets))
         play(network.q, episodes, epsilon, learner.replay)
         terms = {"td": learner.loss(), "tau": episodes.tau.mean()}
         if settings.mil_weight:  # Eq. 13
@@ -81,14 +79,7 @@ def agent_stage(network: Pagnet, examples: PagnetExamples, size: int, done: int,
             terms["mil"] = settings.mil_weight * mil_loss(boxes, queries.photo, batch.labels.float())
         return terms
 
-    named = torch.tensor(
-        [
-            n
-            for n, photo in enumerate(examples.things)
-            if any(t < examples.max_words for found in photo for t, _ in found)
-        ]
-    )
-    batches = named[torch.randperm(len(named))].split(size)
+    batches = examples.with_nouns(size)
     steps: list[Callable[[], dict[str, Tensor]]] = []
     for n, photos in enumerate(batches):
         epsilon = exploration((done + n / len(batches)) / total, settings.epsilon)
