@@ -9,6 +9,7 @@ from torch.nn import functional as F
 import wsgic_lib as wsgic
 from wsgic_lib.backbone import BackboneSettings, find_file
 from wsgic_lib.data.photos import open_photo
+from wsgic_lib.pagnet.bonus import length_bonus
 from wsgic_lib.pagnet.cca import CCA
 from wsgic_lib.pagnet.examples import mark
 from wsgic_lib.pagnet.features import Reduce
@@ -88,6 +89,12 @@ def test_a_noun_that_was_cut_from_its_caption_is_not_searched_for():
     texts = ["a ball", "a red ball", "a big red ball"]
     ids = pad_captions([[[9] * len(text.split()) for text in texts]], max_words=2)
     assert mark([[things(text) for text in texts]], ids).nonzero().tolist() == [[0, 0, 1]]
+
+
+def test_the_beam_pays_for_any_word_but_the_end_and_fines_a_repeated_noun():
+    noun_of = torch.tensor([2, 2, 2, 2, 2, 0, 0, 1])  # four special tokens, then: a, dog, dogs, cat
+    scores = length_bonus(noun_of, nouns=2, pay=0.5)(torch.tensor([[[1, 4, 5]]]))
+    assert scores[0, 0, 2:].tolist() == [0, 0.5, 0.5, -1.5, -1.5, 0.5]
 
 
 def test_cca_finds_what_two_views_share_under_louder_noise():

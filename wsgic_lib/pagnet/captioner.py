@@ -15,6 +15,7 @@ from wsgic_lib.data.records import Corpus
 from wsgic_lib.errors import InputError
 from wsgic_lib.grounding.boxes import Size, from_shares
 from wsgic_lib.pagnet import vgg
+from wsgic_lib.pagnet.bonus import length_bonus
 from wsgic_lib.pagnet.episodes import Queries
 from wsgic_lib.pagnet.examples import PagnetExamples, Things, mark
 from wsgic_lib.pagnet.lstm import Memory
@@ -29,7 +30,7 @@ from wsgic_lib.text.lemmas import class_of
 from wsgic_lib.text.noun_labels import choose_nouns, noun_of_each_word, nouns_used
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.tokens import words
-from wsgic_lib.text.vocabulary import END, Vocabulary
+from wsgic_lib.text.vocabulary import Vocabulary
 from wsgic_lib.training.batches import Examples, Stage, pad_captions
 from wsgic_lib.training.recipe import Recipe
 
@@ -99,9 +100,7 @@ class PagnetCaptioner(Captioner):
             yield agent_stage(network, examples, self.recipe.batch_photos, epoch - first, self.recipe.epochs - first)
 
     def bonus(self, features: Tensor, memory: Memory) -> Bonus | None:
-        """Every word costs some probability, so a beam favours short captions. A little pay for each offsets that."""
-        pay = self.search.bonus * (torch.arange(len(self.vocabulary), device=self.device) != END)
-        return lambda words: pay
+        return length_bonus(self.network.noun_of, self.network.nouns, self.search.bonus) if self.search.bonus else None
 
     def read(self, features: Tensor, texts: Sequence[Sequence[str]]) -> tuple[Queries, Things]:
         """A query for each word that can name a thing, and those words. An unknown plural is read as its singular."""

@@ -14,8 +14,8 @@ model:
   agent_photos: 2500
   agent_width: 256
 search:
-  beam: 5
-  bonus: 0.5
+  beam: 10
+  bonus: 0.7
 epochs: 8
 batch_photos: 24
 learning_rate: 0.003
