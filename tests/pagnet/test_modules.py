@@ -92,9 +92,9 @@ def test_a_noun_that_was_cut_from_its_caption_is_not_searched_for():
 
 
 def test_the_beam_pays_for_any_word_but_the_end_and_fines_a_repeated_noun():
-    noun_of = torch.tensor([2, 2, 2, 2, 2, 0, 0, 1])  # four special tokens, then: a, dog, dogs, cat
-    scores = length_bonus(noun_of, nouns=2, pay=0.5)(torch.tensor([[[1, 4, 5]]]))
-    assert scores[0, 0, 2:].tolist() == [0, 0.5, 0.5, -1.5, -1.5, 0.5]
+    noun_of = torch.tensor([2, 2, 2, 2, 2, 0, 0, 1] + [2] * 200)  # four special tokens; a, dog, dogs, cat; others
+    scores = length_bonus(noun_of, nouns=2, pay=0.5)(torch.tensor([[[1, 4, 5, 150]]]))
+    assert scores[0, 0, [2, 4, 5, 6, 7, 150, 151]].tolist() == [0, 0.5, -1.5, -1.5, 0.5, -1.5, 0.5]
 
 
 def test_cca_finds_what_two_views_share_under_louder_noise():

@@ -7,15 +7,18 @@ from wsgic_lib.search import Bonus
 from wsgic_lib.text.vocabulary import END
 
 REPEAT_FINE = 2.0
+FREQUENT = 100  # a word before this id may be said twice, unless it is a noun
 
 
 def length_bonus(noun_of: Tensor, nouns: int, pay: float) -> Bonus:
-    """A beam favours short captions, so each word is paid a little. A noun said twice would earn that too cheaply."""
-    wages = pay * (torch.arange(len(noun_of), device=noun_of.device) != END)
+    """A beam favours short captions, so each word is paid. Repeats would earn that cheaply: they are fined."""
+    ids = torch.arange(len(noun_of), device=noun_of.device)
+    is_noun = noun_of < nouns
+    meaning = torch.where(is_noun, noun_of, nouns + ids)  # "dog" and "dogs" have one
+    wages, fines = pay * (ids != END), REPEAT_FINE * (is_noun | (ids >= FREQUENT))
 
     def bonus(words: Tensor) -> Tensor:
-        said = wages.new_zeros(*words.shape[:2], nouns + 1).scatter_(2, noun_of[words], 1)  # (B, K, nouns + 1)
-        said[..., nouns] = 0  # the place of every word that is no noun
-        return wages - REPEAT_FINE * said[..., noun_of]
+        said = wages.new_zeros(*words.shape[:2], nouns + len(ids)).scatter_(2, meaning[words], 1)
+        return wages - fines * said[..., meaning]
 
     return bonus
