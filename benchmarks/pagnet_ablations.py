@@ -7,30 +7,32 @@ import typer
 import wsgic_lib as wsgic
 from benchmarks.memory import peak_gigabytes
 from benchmarks.record import record
-from wsgic_lib.training.runs import read_history
+from wsgic_lib.config import Config
+from wsgic_lib.training.recipe import load_recipe
 
 VARIANTS = {
-    "pagnet": ["pagnet"],
-    "no-update": ["pagnet", "--set", "model.attention_update=false"],
-    "no-mil": ["pagnet", "--set", "model.mil_weight=0"],
-    "literal": ["pagnet-literal"],
+    "pagnet": ("pagnet", {}),
+    "no-update": ("pagnet", {"model.attention_update": False}),
+    "no-mil": ("pagnet", {"model.mil_weight": 0}),
+    "literal": ("pagnet-literal", {}),
 }
 
 
 def train(name: str, data: Path, runs: Path) -> float:
-    """Returns the peak memory in gigabytes, over however many sittings the run took."""
-    peak = peak_gigabytes("train", *VARIANTS[name], "--data", data, "--out", runs / name)
-    path = runs / f"{name}-peak.txt"
-    path.write_text(str(max(peak, float(path.read_text()) if path.exists() else 0)))
+    """Returns the peak memory in gigabytes, which is written beside a run once it has finished."""
+    (recipe, settings), path = VARIANTS[name], runs / f"{name}-peak.txt"
+    if not (path.exists() and Config.read(runs / name).recipe == load_recipe(recipe, settings)):
+        changes = [f"--set={key}={value}" for key, value in settings.items()]
+        path.write_text(str(peak_gigabytes("train", recipe, *changes, "--data", data, "--out", runs / name)))
     return float(path.read_text())
 
 
 def main(data: Path, runs: Path = Path("runs"), split: str = "test") -> None:
     results, dataset = {}, wsgic.open_dataset(data)
     for name in VARIANTS:
-        peak, history = train(name, data, runs), read_history(runs / name)
+        peak = train(name, data, runs)
         scores = wsgic.evaluate(wsgic.load(runs / name), dataset, split, intervals=True)
-        results[name] = {"gigabytes": peak, "history": history, **scores}
+        results[name] = {"gigabytes": peak, **scores}
     photos = len(dataset.ids(split))
     record("pagnet-ablations", {"seed": 0, "split": split, "photos": photos, "variants": results})
 
