@@ -12,9 +12,9 @@ from benchmarks.record import record
 from wsgic_lib.data.cache import cached_features
 
 
-def main(data: Path, repeats: int = 5) -> None:
+def main(data: Path, repeats: int = 3) -> None:
     model, records, results = wsgic.load("pagnet"), wsgic.open_dataset(data).records("val"), {}
-    for photos in (1, model.recipe.batch_photos, 10 * model.recipe.batch_photos):
+    for photos in (1, model.recipe.batch_photos, 4 * model.recipe.batch_photos):
         features = cached_features(model.backbone, [record.image for record in records[:photos]])[:]
         queries, _ = model.read(features, [record.captions for record in records[:photos]])
         singles = [queries.part(slice(n, n + 1)) for n in range(len(queries.word))]
