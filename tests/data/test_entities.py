@@ -47,7 +47,10 @@ def test_records_and_references(folder):
     assert dataset.records("test")[0].captions == ("Two Men walk a dog in a park .", "A man holds a gizmo")
     (reference,) = dataset.references("test")
     assert reference.size == (500, 300)  # the XML's, not the file's
-    assert reference.captions[0].mentions == (Mention(1, "man", (0, 5, 39, 49)), Mention(4, "dog", (50, 50, 59, 59)))
+    assert reference.captions[0].mentions == (
+        Mention(1, "man", (0, 5, 39, 49), types=("people", "other")),
+        Mention(4, "dog", (50, 50, 59, 59), types=("animals",)),
+    )
     assert reference.captions[1].mentions == ()
 
 
