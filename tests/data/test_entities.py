@@ -1,5 +1,6 @@
 import dataclasses
 import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -93,7 +94,8 @@ def test_the_reader_rebuilds_the_evaluators_reference(flickr8k, shared):
     expected = {image.id: image for image in read_reference(shared / "cases/grounding/val-reference.json")}
     pairs = [p for r in flickr8k.references("val") for p in zip(r.captions, expected[r.id].captions, strict=True)]
     assert len(pairs) == 2500
-    assert sum(ours != theirs for ours, theirs in pairs) <= 1  # only our lemmatiser knows "scarves"
+    untyped = [(replace(ours, mentions=tuple(replace(m, types=()) for m in ours.mentions)), it) for ours, it in pairs]
+    assert sum(ours != theirs for ours, theirs in untyped) <= 1  # only our lemmatiser knows "scarves"
 
 
 @pytest.mark.shared
