@@ -8,7 +8,7 @@ import numpy as np
 
 from wsgic_lib.data.records import Reference
 from wsgic_lib.grounding.boxes import iou
-from wsgic_lib.metrics.grounding import Prediction
+from wsgic_lib.metrics.grounding import Prediction, earliest_mentions
 from wsgic_lib.metrics.relations import average_precision
 
 TYPES = ("people", "bodyparts", "animals", "clothing", "instruments", "vehicles", "scene", "other")
@@ -30,7 +30,7 @@ def average_precisions(
     outcomes = defaultdict(list)
     for reference, said in zip(references, written, strict=True):
         for caption in reference.captions:
-            earliest = {mention.label: mention for mention in reversed(caption.mentions)}
+            earliest = earliest_mentions(caption)
             for word in said:
                 if mention := earliest.get(word.label):
                     boxes = (word.box, *word.path) if any_window else (word.box,)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from wsgic_lib.data.records import Mention, Reference
+from wsgic_lib.data.records import Mention, Reference, ReferenceCaption
 from wsgic_lib.grounding.boxes import Box, iou
 from wsgic_lib.text.lemmas import lemmas
 
@@ -22,6 +22,11 @@ Outcomes = dict[str, list[bool]]  # for each class
 
 def hit(box: Box | None, mention: Mention) -> bool:
     return box is not None and any(iou(box, truth) > 0.5 for truth in (mention.box, *mention.others))
+
+
+def earliest_mentions(caption: ReferenceCaption) -> dict[str, Mention]:
+    """For each class, the mention that a written word of that class is compared with."""
+    return {m.label: m for m in sorted(caption.mentions, key=lambda m: m.index, reverse=True)}
 
 
 def _macro(outcomes: Outcomes, classes: int) -> float:
@@ -43,7 +48,7 @@ def f1_scores(references: Iterable[Reference], predictions: Mapping[str, Sequenc
         submitted, said = reference.id in predictions, predictions.get(reference.id, ())
         first_said = {prediction.label: prediction.box for prediction in reversed(said)}
         for caption in reference.captions:  # each reference caption votes on its own
-            earliest = {m.label: m for m in sorted(caption.mentions, key=lambda m: m.index, reverse=True)}
+            earliest = earliest_mentions(caption)
             boxed = {mention.index for mention in caption.mentions}
             unboxed = {lemma for i, token in enumerate(caption.tokens) if i not in boxed for lemma in lemmas(token)}
             classes |= set(earliest) if submitted else set()

@@ -80,7 +80,7 @@ class PagnetCaptioner(Captioner):
 
     @property
     def teacher(self) -> str | None:
-        return "aligned" if self.settings.reward == "aligned" else None
+        return self.settings.teacher
 
     @property
     def noun_ids(self) -> list[int]:

@@ -73,7 +73,7 @@ class Pagnet(Network):
         """For those of `words` (B, ...) that are `wanted`. Each has its attention in `alpha` (B, ..., m)."""
         photo, word = wanted.nonzero()[:, 0].contiguous(), words[wanted]
         logits = self.map_logits(memory.cells, photo, word)
-        taught = self.settings.reward == "aligned"  # if not, only a map's mean was trained: its scale is arbitrary
+        taught = self.settings.teacher  # if there is none, only a map's mean was trained: its scale is arbitrary
         return Queries(memory.V, photo, word, alpha[wanted], logits.sigmoid() if taught else unit_range(logits))
 
     @torch.no_grad()

@@ -45,3 +45,7 @@ class PagnetSettings(Settings):
     replay_batch: PositiveInt = 256
     updates: PositiveInt = 30  # of the Q-network, after each batch of photos
     target_every: PositiveInt = 100  # updates between copies to the target network
+
+    @property
+    def teacher(self) -> str | None:
+        return "aligned" if self.reward == "aligned" else None
