@@ -8,7 +8,7 @@ import wsgic_lib as wsgic
 from benchmarks.memory import peak_gigabytes
 from benchmarks.record import record
 from wsgic_lib.config import Config
-from wsgic_lib.training.recipe import load_recipe
+from wsgic_lib.training.recipe_files import load_recipe
 
 VARIANTS = {
     "pagnet": ("pagnet", {}),

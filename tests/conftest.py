@@ -1,5 +1,9 @@
 import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
+from types import SimpleNamespace
 
 import hypothesis
 import pytest
@@ -90,3 +94,24 @@ def blobs():
         return Queries(V, torch.arange(n), torch.zeros(n, dtype=torch.long), alpha * (0.3 + inside), inside), truth
 
     return make
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Serves the files in `.folder`, on this machine. A name in `.cut` is broken off half way."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def copyfile(self, source, output):
+            data = source.read()
+            site.asked.append(name := self.path.lstrip("/"))
+            output.write(data[: len(data) // 2] if name in site.cut else data)
+
+        def log_message(self, *_):
+            pass
+
+    (folder := tmp_path / "site").mkdir()
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as http:
+        site = SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{http.server_port}", cut=set(), asked=[])
+        Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
+        yield site
+        http.shutdown()

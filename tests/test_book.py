@@ -1,7 +1,7 @@
 import shutil
 
 import wsgic_lib as wsgic
-from wsgic_lib import book
+from wsgic_lib import book, files
 
 
 def test_split_lists_alone_are_not_a_data_set(tmp_path, monkeypatch):
@@ -20,6 +20,6 @@ def test_a_chapter_finds_the_clones_data_from_its_own_folder(tmp_path, monkeypat
         (tmp_path / name).mkdir(parents=True)
     photo = shutil.copy(wsgic.sample_photos()[0], tmp_path / "data/gallery/mine.jpg")
     monkeypatch.delenv("WSGIC_DATA", raising=False)
-    monkeypatch.setattr(book, "_DATA", tmp_path / "data")
+    monkeypatch.setattr(files, "_PACKAGE", tmp_path / "wsgic_lib")
     monkeypatch.chdir(tmp_path / "book")
     assert book.gallery(2) == [photo]

@@ -6,7 +6,8 @@ import sys
 import pytest
 from PIL import Image
 
-from wsgic_lib import sample_photos
+from wsgic_lib import open_dataset, sample_photos
+from wsgic_lib.catalogue import recipe_names
 from wsgic_lib.cli import main
 
 
@@ -118,3 +119,53 @@ def test_a_mistake_gets_one_line(wsgic, tmp_path, monkeypatch, arguments, messag
 def test_help_and_score_do_not_import_torch():
     code = "import sys, wsgic_lib.cli, wsgic_lib.metrics.official; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_submission_files_score_as_evaluate_does(wsgic, scenes, tmp_path):
+    options = ["--data", scenes, "--model", "scenes", "--no-meteor", "--json", "--submission", tmp_path]
+    scores = json.loads(wsgic("evaluate", *options)[1])["grounding"]["model"]
+    images = [
+        {
+            "image_id": reference.id,
+            "captions": [
+                {
+                    "tokens": caption.tokens,
+                    "process_clss": [m.label for m in caption.mentions],
+                    "process_idx": [m.index for m in caption.mentions],
+                    "process_bnd_box": [m.box for m in caption.mentions],
+                }
+                for caption in reference.captions
+            ],
+        }
+        for reference in open_dataset(scenes).references("test")
+    ]
+    (tmp_path / "reference.json").write_text(json.dumps({"annotations": images}))
+    score = ["score", "--json", "--reference", tmp_path / "reference.json", "--submission"]
+    written, given = (
+        wsgic(*score, tmp_path / "grounding.json"),
+        wsgic(*score, tmp_path / "grounding-given.json", "--given"),
+    )
+    assert json.loads(written[1]) | json.loads(given[1]) == scores and scores["f1_all"] > 20
+    assert [list(entry) for entry in json.loads((tmp_path / "captions.json").read_text())] == [
+        ["image_id", "caption"]
+    ] * 20
+    code, _, error = wsgic("evaluate", *options)
+    assert code == 1 and "already holds captions.json" in error
+
+
+def test_data_check_fails_on_a_problem(wsgic, own_scenes):
+    assert wsgic("data", "check", own_scenes)[0] == 0
+    (own_scenes / "images/val-00001.png").unlink()
+    code, out, _ = wsgic("data", "check", own_scenes, "--json")
+    assert (code, json.loads(out)["problems"]) == (1, ["val-00001 (val): no such photo"])
+
+
+def test_a_dry_run_states_the_needs_and_writes_nothing(wsgic, scenes, tmp_path):
+    code, out, _ = wsgic("train", "fine-tune", "--start", "scenes", "--data", scenes, "--out", tmp_path, "--dry-run")
+    assert code == 0 and "Disk" in out and "Memory" in out and not list(tmp_path.iterdir())
+
+
+def test_every_recipe_is_listed_with_a_whole_sentence(wsgic):
+    lines = wsgic("recipes")[1].splitlines()
+    assert [line.split()[0] for line in lines] == recipe_names()
+    assert all(line.endswith(".") for line in lines)

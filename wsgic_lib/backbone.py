@@ -16,9 +16,11 @@ from pydantic import Field, PositiveInt
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from wsgic_lib.device import fast_dtype
+from wsgic_lib.device import fast_dtype, seeded
 from wsgic_lib.errors import InputError
 from wsgic_lib.settings import BackboneName, Settings
+
+DETECTOR = "detr-resnet-50"  # the one backbone that has seen boxes: see `topdown/detector.py`
 
 
 class BackboneSettings(Settings):
@@ -28,14 +30,14 @@ class BackboneSettings(Settings):
     shape: dict[Literal["patch_size", "embed_dim", "depth", "num_heads"], PositiveInt] = Field(default={})  # if random
 
 
-def find_file(name: str, file: str = "model.safetensors") -> Path:
+def find_file(name: str, file: str = "model.safetensors", owner: str = "timm") -> Path:
     """A backbone's file: under $WSGIC_BACKBONES if that is set, else from the Hugging Face hub."""
     if folder := os.environ.get("WSGIC_BACKBONES"):
         path = Path(folder, name, file)
         if not path.is_file():
             raise InputError(f"{path}: no such file, though WSGIC_BACKBONES says that backbone {name} is there")
         return path
-    repo = f"timm/{name}"
+    repo = f"{owner}/{name}"
     cached = try_to_load_from_cache(repo, file)
     try:
         return Path(cached if isinstance(cached, str) else hf_hub_download(repo, file))
@@ -51,8 +53,7 @@ def _create(settings: BackboneSettings) -> Any:
     if not timm.is_model(settings.name):
         raise InputError(f"unknown backbone {settings.name!r}: timm.list_models(pretrained=True) lists the choices")
     options: dict[Any, Any] = {"num_classes": 0, "img_size": settings.size, **settings.shape}
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
+    with seeded(0, torch.device("cpu")):
         if not settings.pretrained:
             vit = timm.create_model(settings.name, **options)
             if isinstance(position := getattr(vit, "pos_embed", None), Tensor):

@@ -5,8 +5,10 @@ import inspect
 import io
 import json
 import os
+import tempfile
 import textwrap
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Mapping
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -15,15 +17,18 @@ import torch
 from IPython.display import HTML, Markdown
 from matplotlib.figure import Figure
 
+from wsgic_lib.captioner import Captioner
+from wsgic_lib.data.download import download
 from wsgic_lib.data.photos import find_photos
 from wsgic_lib.data.samples import sample_photos
 from wsgic_lib.errors import InputError
+from wsgic_lib.files import data_root, own_data
 from wsgic_lib.result import GroundedCaption
+from wsgic_lib.training import loop
 from wsgic_lib.viz.viewer import viewer_html
 
 SIZES = ("quick", "colab")
-_PACKAGE = Path(__file__).parent
-_DATA = _PACKAGE.parent / "data"  # in a clone
+_SCRATCH = tempfile.TemporaryDirectory(prefix="wsgic-")  # gone when the kernel ends
 
 
 def size() -> str:
@@ -35,10 +40,26 @@ def size() -> str:
 
 
 def data_folder(name: str) -> Path | None:
-    """A data set under $WSGIC_DATA, by default the clone's data/ or ./data. Our split lists alone are not one."""
-    root = os.environ.get("WSGIC_DATA") or (_DATA if (_DATA / "results").is_dir() else "data")
-    folder = Path(root, name).expanduser()
+    """A data set that is already under $WSGIC_DATA. Our split lists alone are not one."""
+    folder = data_root() / name
     return folder if folder.is_dir() and find_photos(folder) else None
+
+
+def flickr8k() -> Path | None:
+    """At the `colab` size, the folder of real photos, which the first call downloads. At `quick`, None."""
+    return (data_folder("flickr8k-entities") or download("flickr8k-entities")) if size() == "colab" else None
+
+
+def train(recipe: str, data: str | Path, name: str, settings: Mapping[str, Any] | None = None) -> Captioner:
+    """At `colab`, the run is kept under $WSGIC_RUNS, which may be on Drive, and resumes. At `quick` it is scratch.
+
+    Its folder is named by `name` and by its settings, so a cell that is edited starts a new run.
+    """
+    if size() == "quick":
+        return loop.train(recipe, data, tempfile.mkdtemp(dir=_SCRATCH.name), settings, progress=False)
+    settings = dict(settings or {}) | json.loads(os.environ.get("WSGIC_SETTINGS", "{}"))
+    digest = zlib.crc32(json.dumps([recipe, settings], sort_keys=True, default=str).encode())
+    return loop.train(recipe, data, Path(os.environ.get("WSGIC_RUNS") or "runs", f"{name}-{digest:08x}"), settings)
 
 
 def gallery(count: int) -> list[Path]:
@@ -48,9 +69,8 @@ def gallery(count: int) -> list[Path]:
 
 
 def recorded(name: str) -> dict[str, Any]:
-    """A file of `data/results/`. A wheel carries that folder inside the package."""
-    folder = next(path for path in (_PACKAGE / "results", _DATA / "results") if path.is_dir())
-    results: dict[str, Any] = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
+    """A file of `data/results/`."""
+    results: dict[str, Any] = json.loads((own_data() / "results" / f"{name}.json").read_text(encoding="utf-8"))
     return results
 
 

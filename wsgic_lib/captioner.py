@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple, Self, overload
 
 import torch
@@ -20,15 +21,15 @@ from wsgic_lib.data.records import Corpus
 from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.grounding.boxes import Size
 from wsgic_lib.network import Network
+from wsgic_lib.processes import own_part
 from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.search import Bonus, Search, beam_search
-from wsgic_lib.text.tokens import join, tokenize
+from wsgic_lib.text.tokens import MAX_TOKENS, join, tokenize
 from wsgic_lib.text.vocabulary import Vocabulary
 from wsgic_lib.training.batches import Examples, Stage
 from wsgic_lib.training.recipe import Recipe
 
 BATCH = 16
-MAX_TOKENS = 1000  # of a given caption
 PREVIEW = 640
 
 
@@ -57,6 +58,7 @@ class Captioner(ABC):
 
     backbone: Backbone
     network: Network
+    folder: Path | None = None  # that it was loaded from
 
     def __init__(self, config: Config) -> None:
         self.config, self.recipe, self.search = config, config.recipe, config.recipe.search
@@ -75,14 +77,18 @@ class Captioner(ABC):
     def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
         """For each photo and each of its captions, the words that can name a thing, boxed."""
 
+    def initialise(self, examples: Examples) -> None:  # noqa: B027
+        """Sets those of a new model's weights that are counted or copied, not learned."""
+
     def prepare_training(self, examples: Examples) -> None:  # noqa: B027
-        """Sets whatever is counted or copied, not learned, before the first step."""
+        """Adds to the examples what only training needs."""
 
     def stages(self, examples: Examples, epoch: int) -> Iterator[Stage]:
         """What an epoch does, in order. Most models make one pass over the photos."""
 
         def step(photos: Tensor) -> dict[str, Tensor]:
-            return self.network.losses(examples.batch(photos, self.device))
+            with own_part(photos, self.device) as part:
+                return self.network.losses(examples.batch(part, self.device))
 
         steps = [partial(step, photos) for photos in examples.shuffled(self.recipe.batch_photos)]
         yield Stage("captions", steps, epoch, self.recipe.epochs)

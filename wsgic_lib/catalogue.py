@@ -1,5 +1,6 @@
 """The models and recipes that come with the library. Free of torch, so that a wrong name is refused at once."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 from wsgic_lib.errors import InputError
@@ -13,8 +14,12 @@ def model_names() -> list[str]:
     return sorted(path.parent.name for path in PRETRAINED.glob("*/config.json"))
 
 
+def _recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(RECIPES.rglob("*.yaml"), key=lambda path: (path.parent, path.stem))}
+
+
 def recipe_names() -> list[str]:
-    return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+    return list(_recipes())
 
 
 def model_folder(name: str | Path | None) -> Path:
@@ -31,7 +36,12 @@ def model_folder(name: str | Path | None) -> Path:
 
 def recipe_file(name: str | Path) -> Path:
     if name in recipe_names():
-        return RECIPES / f"{name}.yaml"
+        return _recipes()[str(name)]
     if not Path(name).is_file():
-        raise InputError(f"unknown recipe {str(name)!r}: choose from {', '.join(recipe_names())}, or give a YAML file")
+        close = ", ".join(
+            dict.fromkeys([*get_close_matches(str(name), recipe_names()), "scenes", "flickr8k", "fine-tune"])
+        )
+        raise InputError(
+            f"unknown recipe {str(name)!r}: choose from {close}, or give a YAML file; `wsgic recipes` lists all"
+        )
     return Path(name)

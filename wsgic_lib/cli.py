@@ -3,6 +3,7 @@
 import atexit
 import gc
 import json
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,9 +27,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+data_app = typer.Typer(help="Fetch or check a data set.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(data_app, name="data")
+
 _MODELS = f"{', '.join(model_names())}, or a run's folder. Default: {DEFAULT_MODEL}."
 Model = Annotated[str | None, Option("--model", metavar="M", help=_MODELS)]
-Data = Annotated[str, Option("--data", metavar="DIR", help='A Flickr30k Entities or COCO folder, or "scenes".')]
+Data = Annotated[str, Option("--data", metavar="DIR", help='A data set\'s folder, or "scenes".')]
 Beam = Annotated[
     int | None, Option(min=1, max=64, help="Captions kept at each step; 1 is greedy. Default: the model's.")
 ]
@@ -134,29 +138,42 @@ def relations(
 
 
 @app.command()
+def recipes() -> None:
+    """List the recipes that come with the library."""
+    for name in recipe_names():
+        typer.echo(f"{name:<22}{recipe_file(name).read_text(encoding='utf-8').splitlines()[0].removeprefix('# ')}")
+
+
+@app.command()
 def train(
-    recipe: Annotated[str, Argument(help=f"{', '.join(recipe_names())}, or a YAML file.")],
+    recipe: Annotated[str, Argument(help="One that `wsgic recipes` lists, or a YAML file.")],
     out: Annotated[Path, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")],
     data: Annotated[list[str] | None, Option(metavar="DIR", help="Repeat it for more; the first validates.")] = None,
+    start: Annotated[str | None, Option(metavar="M", help="A shipped model or a run, to go on from.")] = None,
     changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in model.heads=4.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say how much disk and memory it needs.")] = False,
 ) -> None:
     """Train a model, or resume a run."""
     import yaml
 
     recipe_file(recipe)
-    if not data and recipe not in ("scenes", "pagnet-scenes"):
+    if not data and not recipe.endswith("scenes"):
         raise InputError(f"recipe {recipe} needs --data DIR")
-    settings = {}
+    settings = {"start": start} if start else {}
     for change in changes or []:
         try:
             key, value = change.split("=", 1)
             settings[key] = yaml.safe_load(value)
         except (ValueError, yaml.YAMLError):
             raise InputError(f"--set {change}: expected KEY=VALUE, as in model.heads=4") from None
-    from wsgic_lib.training import loop
+    from wsgic_lib.training import budget, loop
 
+    if dry_run:
+        typer.echo(budget.estimate(recipe, tuple(data or ["scenes"]), out, settings))
+        return
     loop.train(recipe, tuple(data or ["scenes"]), out, settings)
-    typer.echo(f"The model is in {out}; give that folder to --model.")
+    if os.environ.get("RANK", "0") == "0":
+        typer.echo(f"The model is in {out}; give that folder to --model.")
 
 
 @app.command()
@@ -167,6 +184,7 @@ def evaluate(
     meteor: Annotated[bool, Option(help="Compute METEOR, which needs Java.")] = True,
     spice: Annotated[bool, Option(help="Compute SPICE, which needs Java and downloads CoreNLP.")] = False,
     intervals: Annotated[bool, Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
+    submission: Annotated[Path | None, Option(metavar="DIR", help="Write the official submission files here.")] = None,
     beam: Beam = None,
     bonus: Bonus = None,
     as_json: Json = False,
@@ -177,7 +195,7 @@ def evaluate(
     dataset, captioner = open_dataset(data), _load(model).with_search(beam, bonus)
     from wsgic_lib.metrics import evaluation, report
 
-    scores = evaluation.evaluate(captioner, dataset, split, meteor=meteor, spice=spice, intervals=intervals)
+    scores = evaluation.evaluate(captioner, dataset, split, meteor, spice, intervals, submission=submission)
     title = f"{model or DEFAULT_MODEL} on {data}, {split} split, {scores['photos']} photos. Scores are percentages."
     typer.echo(json.dumps(scores) if as_json else f"{title}\n\n{report.report(scores)}")
 
@@ -194,6 +212,29 @@ def score(
 
     scores = score_files(reference, submission, given)
     typer.echo(json.dumps(scores) if as_json else "\n".join(f"{key:<16}{value:6.2f}" for key, value in scores.items()))
+
+
+@data_app.command()
+def download(
+    name: Annotated[str, Argument(help="flickr8k-entities, flickr30k-entities, coco, coco-1k or gallery.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="It goes into DIR/NAME. Default: $WSGIC_DATA.")] = None,
+) -> None:
+    """Fetch a public data set."""
+    from wsgic_lib.data import download
+
+    typer.echo(f"The data is in {download.download(name, out)}. {download.sources()[name].terms}")
+
+
+@data_app.command()
+def check(folder: Annotated[str, Argument(metavar="DIR")], as_json: Json = False) -> None:
+    """Say what a folder holds, and what is wrong with it."""
+    from dataclasses import asdict
+
+    from wsgic_lib.data import check
+
+    findings = check.check(folder)
+    typer.echo(json.dumps(asdict(findings)) if as_json else findings)
+    raise typer.Exit(1 if findings.problems else 0)
 
 
 def main() -> NoReturn:

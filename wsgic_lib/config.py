@@ -14,7 +14,7 @@ from wsgic_lib.files import atomic, read_text
 from wsgic_lib.settings import Settings
 from wsgic_lib.training.recipe import Recipe
 
-FORMAT = 1
+FORMAT = 2  # 1 lacks some settings, whose defaults are what it did
 CONFIG, WEIGHTS = "config.json", "weights.safetensors"
 
 
@@ -30,8 +30,10 @@ class Config(Settings):
         path = folder / CONFIG
         try:
             stored = json.loads(read_text(path))
-            if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
-                raise InputError(f"{path}: has format {stored['format']}, and this release reads {FORMAT}: upgrade it")
+            if isinstance(stored, dict) and stored.get("format", FORMAT) not in range(1, FORMAT + 1):
+                raise InputError(
+                    f"{path}: has format {stored['format']}, newer than this release's {FORMAT}: upgrade it"
+                )
             return cls.model_validate(stored)
         except json.JSONDecodeError as error:
             raise InputError(f"{path}: not JSON ({error})") from None

@@ -1,8 +1,14 @@
 """Where tensors live, and in which precision they are multiplied."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from wsgic_lib.errors import InputError
+
+PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
 def choose_device(name: str | torch.device | None = None) -> torch.device:
@@ -14,17 +20,30 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 where the hardware has it (about 3x as fast), float32 where it would be emulated (far slower)."""
+    """bfloat16 where the hardware has it. Emulated, it is slow: a T4 takes float16, and a CPU float32."""
+    if name := os.environ.get("WSGIC_PRECISION"):
+        if name not in PRECISIONS:
+            raise InputError(f"WSGIC_PRECISION={name}: choose from {', '.join(PRECISIONS)}")
+        return PRECISIONS[name]
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 def autocast(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+    dtype = fast_dtype(device)
+    return full_precision(device) if dtype == torch.float32 else torch.autocast(device.type, dtype)
 
 
 def full_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, enabled=False)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Random numbers from this seed. The caller's own go on afterwards as if nothing had been drawn."""
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.default_generator.manual_seed(seed)
+        if device.type == "cuda":
+            torch.cuda.default_generators[device.index].manual_seed(seed)
+        yield

@@ -1,5 +1,6 @@
 """Reading users' text files, writing our own without ever leaving half of one, and where caches go."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from platformdirs import user_cache_path
 from wsgic_lib.errors import InputError
 
 MAX_TEXT_BYTES = 1 << 30
+_PACKAGE = Path(__file__).parent
+LITTER = {".DS_Store", ".ipynb_checkpoints", "Thumbs.db", "desktop.ini"}
 
 
 def cache_folder() -> Path:
@@ -17,9 +20,38 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WSGIC_CACHE") or user_cache_path("wsgic"))
 
 
+def own_data() -> Path:
+    """Our split lists and recorded results: a clone's data/, which a wheel carries inside the package."""
+    return _PACKAGE / "own_data" if (_PACKAGE / "own_data").is_dir() else _PACKAGE.parent / "data"
+
+
+def data_root() -> Path:
+    """Where data sets go: $WSGIC_DATA, by default a clone's data/, or else ./data."""
+    default = own_data() if own_data().name == "data" else "data"
+    return Path(os.environ.get("WSGIC_DATA") or default).expanduser()
+
+
+def find_named(folder: Path, name: str) -> Path | None:
+    """The file or folder of this name, in any letter case."""
+    found = sorted(path for path in folder.iterdir() if path.name.casefold() == name)
+    if len(found) > 1:
+        raise InputError(f"{folder}: holds both {found[0].name} and {found[1].name}; keep one")
+    return found[0] if found else None
+
+
+def amount(size: float) -> str:
+    """Bytes, for people."""
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
+
+
+def contents(folder: Path) -> set[str]:
+    """The names in a folder, less what file browsers and Jupyter leave about. An absent folder has none."""
+    return {path.name for path in folder.iterdir()} - LITTER if folder.is_dir() else set()
+
+
 def decode(data: bytes, name: object) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: not UTF-8 text (byte {error.start}); save it as UTF-8") from None
 
@@ -42,5 +74,7 @@ def atomic(path: Path) -> Iterator[Path]:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:  # a failed write does not say which file it was
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)

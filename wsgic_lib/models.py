@@ -9,10 +9,11 @@ from wsgic_lib.aligned.captioner import AlignedCaptioner
 from wsgic_lib.captioner import Captioner
 from wsgic_lib.catalogue import model_folder
 from wsgic_lib.config import CONFIG, WEIGHTS, Config
-from wsgic_lib.device import choose_device
+from wsgic_lib.device import choose_device, seeded
 from wsgic_lib.errors import InputError
 from wsgic_lib.pagnet.captioner import PagnetCaptioner
 from wsgic_lib.topdown.captioner import TopDownCaptioner
+from wsgic_lib.topdown.detector import DetectorCaptioner
 from wsgic_lib.training.checkpoints import read_tensors, write_tensors
 
 FAMILIES: dict[str, type[Captioner]] = {
@@ -24,9 +25,9 @@ FAMILIES: dict[str, type[Captioner]] = {
 
 def build(config: Config, device: torch.device) -> Captioner:
     """An untrained model, whose first weights come from the recipe's seed."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(config.recipe.seed)
-        model = FAMILIES[config.recipe.model.family](config)
+    recipe = config.recipe
+    with seeded(recipe.seed, torch.device("cpu")):
+        model = (DetectorCaptioner if recipe.box_supervised else FAMILIES[recipe.model.family])(config)
     model.backbone.place(device)
     model.network.to(device).eval()
     return model
@@ -52,4 +53,5 @@ def load(name: str | Path | None = None, device: str | torch.device | None = Non
         stored_part(model).load_state_dict(weights)
     except RuntimeError:
         raise InputError(f"{folder}: {WEIGHTS} does not belong to the model in {CONFIG}") from None
+    model.folder = folder.absolute()
     return model

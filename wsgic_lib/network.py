@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wsgic_lib.processes import whole_batch
 from wsgic_lib.text.vocabulary import PAD, START
 
 State = tuple[Tensor, ...]  # each (B, C, ...)
@@ -29,13 +30,24 @@ def shift(words: Tensor) -> Tensor:
     return F.pad(words[..., :-1], (1, 0), value=START)
 
 
+def draw(logits: Tensor) -> Tensor:
+    """A random word for each row of (..., |Σ|): the first at which the softmax's running total passes a dart."""
+    totals = logits.float().softmax(-1).cumsum(-1)
+    dart = (1 - torch.rand_like(totals[..., :1])) * totals[..., -1:]  # above zero, so a word with no chance is missed
+    return (totals < dart).sum(-1)
+
+
 def label_loss(logits: Tensor, labels: Tensor) -> Tensor:
     """Binary cross-entropy, summed over labels and averaged over photos."""
-    return F.binary_cross_entropy_with_logits(logits.float(), labels.float(), reduction="sum") / len(labels)
+    return whole_batch(
+        F.binary_cross_entropy_with_logits(logits.float(), labels.float(), reduction="none").sum(1)
+    ).mean()
 
 
 class Network(nn.Module, ABC):
     """The trained part of a model."""
+
+    own_words = 0.0  # scheduled sampling: in training, the chance of reading its own draw in place of the true word
 
     @abstractmethod
     def encode(self, features: Tensor) -> Any:
@@ -63,8 +75,12 @@ class Network(nn.Module, ABC):
     def teacher_force(self, memory: Any, words: Tensor) -> tuple[Tensor, list[State]]:
         """Reads captions (B, C, T). Position t of c (B, C, T, d), and state t, are about word t."""
         state = self.start(memory, words.shape[1])
-        outputs, states = [], []
+        outputs: list[Tensor] = []
+        states = []
         for previous in shift(words).unbind(-1):
+            if self.training and self.own_words and outputs:
+                own = (torch.rand(previous.shape, device=words.device) < self.own_words) & (previous != PAD)
+                previous = torch.where(own, draw(self.logits(outputs[-1]).detach()), previous)
             c, state = self.step(memory, state, previous)
             outputs.append(c)
             states.append(state)
@@ -74,4 +90,5 @@ class Network(nn.Module, ABC):
         """L_XE: summed over a caption's words, averaged over captions."""
         real = words != PAD
         logits = self.logits(c[real])  # once for all steps, and never for padding
-        return F.cross_entropy(logits.float(), words[real], reduction="sum") / real[..., 0].sum()
+        each = F.cross_entropy(logits.float(), words[real], reduction="none")
+        return whole_batch(each).sum() / whole_batch(real[..., 0].flatten()).sum()

@@ -6,8 +6,9 @@ from typing import Any
 import torch
 from pydantic import Field
 from torch import Tensor
+from torch.nn import functional as F
 
-from wsgic_lib.network import Network
+from wsgic_lib.network import Network, draw
 from wsgic_lib.settings import Settings
 from wsgic_lib.text.vocabulary import END, PAD, START, UNKNOWN
 
@@ -20,13 +21,36 @@ class Search(Settings):
     bonus: float = Field(default=0.0, ge=0, le=10)  # `aligned`'s λ, for naming things; `pagnet`'s pay for a word
 
 
+def forbidden(t: int) -> list[int]:
+    """`<unk>` is never written, nor an empty caption."""
+    return [PAD, START, UNKNOWN, *([] if t else [END])]
+
+
+def sample(network: Network, memory: Any, count: int, max_words: int = MAX_WORDS) -> tuple[Tensor, Tensor]:
+    """Draws K = `count` captions a photo. Returns their word ids (B, K, T), and log p (B, K) with its gradient."""
+    state = network.start(memory, count)
+    word = torch.full(state[0].shape[:2], START, device=state[0].device)
+    words, log_p = [], torch.zeros_like(word, dtype=torch.float32)
+    for t in range(max_words):
+        if not (going := (word != END) & (word != PAD)).any():
+            break
+        c, state = network.step(memory, state, word)
+        logits = network.logits(c[going]).float()  # (n, |Σ|), for the captions that have not ended
+        logits[:, forbidden(t)] = -torch.inf
+        drawn = draw(logits.detach())
+        log_p = log_p.index_put((going,), -F.cross_entropy(logits, drawn, reduction="none"), accumulate=True)
+        word = torch.full_like(word, PAD).index_put((going,), drawn)
+        words.append(word)
+    return torch.stack(words, -1), log_p
+
+
 @torch.no_grad()
 def beam_search(
     network: Network, memory: Any, beam: int = 1, bonus: Bonus | None = None, max_words: int = MAX_WORDS
 ) -> Tensor:
     """Keeps each photo's K = `beam` best captions at each step; K = 1 is greedy search.
 
-    Returns (B, T) word ids, then END if it came in time, then PAD. `<unk>` is never written, nor an empty caption.
+    Returns (B, T) word ids, then END if it came in time, then PAD.
     """
     state = network.start(memory, captions=1)
     photos = torch.arange(len(state[0]), device=state[0].device)[:, None]
@@ -38,7 +62,7 @@ def beam_search(
         scores = network.logits(c).float().log_softmax(-1)  # (B, K, |Σ|)
         if bonus:
             scores += bonus(words)
-        scores[..., [PAD, START, UNKNOWN, *([] if t else [END])]] = -torch.inf
+        scores[..., forbidden(t)] = -torch.inf
         scores[ended] = -torch.inf  # a caption that has ended keeps its place by adding PAD, at no cost
         scores[..., PAD][ended] = 0
         candidates = (totals[..., None] + scores).flatten(1)

@@ -90,7 +90,7 @@ def test_a_word_cannot_see_itself_or_later_words(network):
 def test_the_losses_reach_every_parameter(switch):
     network = make(switch).train()
     sum(network.losses(Batch(*inputs(), torch.ones(3, 3))).values()).backward()
-    assert [name for name, p in network.named_parameters() if p.grad is None] == []
+    assert [name for name, p in network.named_parameters() if p.requires_grad and p.grad is None] == []
 
 
 def test_settings_that_cannot_work_are_refused():

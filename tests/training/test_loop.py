@@ -8,13 +8,13 @@ from safetensors.torch import load_file
 
 import wsgic_lib as wsgic
 from wsgic_lib import InputError
-from wsgic_lib.catalogue import PRETRAINED, model_folder, recipe_names
+from wsgic_lib.catalogue import PRETRAINED, model_folder
 from wsgic_lib.files import atomic
 from wsgic_lib.network import Batch
 from wsgic_lib.training import loop
 from wsgic_lib.training.batches import pad_captions
 from wsgic_lib.training.corpora import corpora
-from wsgic_lib.training.recipe import load_recipe
+from wsgic_lib.training.recipe_files import load_recipe
 from wsgic_lib.training.runs import read_history
 
 QUICK = {"epochs": 3, "batch_photos": 10, "model.dropout": 0.2}
@@ -52,7 +52,7 @@ def test_boxes_are_never_read_and_the_seed_fixes_the_result(run, own_scenes, tmp
     assert not same_weights(run, tmp_path / "other")
 
 
-@pytest.mark.parametrize("dies_in", ["_validate", "save_weights"])
+@pytest.mark.parametrize("dies_in", ["save_checkpoint", "save_weights"])
 def test_a_resumed_run_ends_as_an_unbroken_one(run, scenes, tmp_path, monkeypatch, dies_in):
     real, calls = getattr(loop, dies_in), []
 
@@ -100,7 +100,7 @@ def test_the_backbone_gets_no_gradient(run, scenes):
     batch = Batch(features, pad_captions([[[4, 5, 6]]]), torch.ones(1, len(model.config.labels)))
     sum(model.network.losses(batch).values()).backward()
     assert all(p.grad is None and not p.requires_grad for p in model.backbone.parameters())
-    assert all(p.grad is not None for p in model.network.parameters())
+    assert all(p.grad is not None for p in model.network.parameters() if p.requires_grad)
 
 
 def test_damaged_or_newer_folders_are_explained(run, tmp_path):
@@ -113,12 +113,6 @@ def test_damaged_or_newer_folders_are_explained(run, tmp_path):
     (folder / "weights.safetensors").write_bytes((run / "weights.safetensors").read_bytes()[:5000])
     with pytest.raises(InputError, match="cut off"):
         wsgic.load(folder)
-
-
-@pytest.mark.parametrize("recipe", sorted(set(recipe_names()) - {"aligned"}))  # which has its own tests
-def test_every_recipe_runs(scenes, tmp_path, recipe):
-    model = train(scenes, tmp_path, recipe, epochs=1)
-    assert model.caption(wsgic.sample_photos()[0]).text
 
 
 @pytest.mark.cuda

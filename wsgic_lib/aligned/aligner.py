@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from wsgic_lib.aligned.backbone import J
+from wsgic_lib.processes import whole_batch
 
 
 def split(features: Tensor) -> tuple[Tensor, Tensor]:
@@ -36,5 +37,5 @@ class Aligner(nn.Module):
 
         nouns: (Q, J). weights: (B, Q), zero where the photo's captions do not use the noun. Nothing says which patch.
         """
-        picked = (25 * pool(self(nouns, dino))).log_softmax(0)  # (B, Q)
+        picked, weights = (25 * whole_batch(pool(self(nouns, dino)))).log_softmax(0), whole_batch(weights)  # (B, Q)
         return -(picked * weights).sum() / weights.sum().clamp(min=torch.finfo().tiny)

@@ -59,19 +59,25 @@ class AlignedCaptioner(Captioner):
         named = nouns_used(corpus.captions, self.vocabulary, self.config.labels)
         return AlignedExamples(corpus.captions, features, named, self.vocabulary, self.recipe.max_words)
 
-    def prepare_training(self, examples: Examples) -> None:
+    def initialise(self, examples: Examples) -> None:
         network, embed = self.network, self.backbone.embed
         photos, nouns = examples.features.summaries().float(), embed(self.config.labels)
         network.centre[:], network.spread[:] = photos.mean(0), photos.std(0, correction=0).clamp(min=1e-3)
         network.average_noun[:], network.noun_vectors[:] = nouns.mean(0), nouns - nouns.mean(0)
         network.noun_prior[:] = ((examples.labels.count_nonzero(0) + 1) / (len(examples) + 2)).logit()
         network.smallness[:] = embed(SMALL).mean(0) - embed(LARGE).mean(0)
-        if isinstance(examples, AlignedExamples) and len(examples) > len(photos):
-            vectors = embed(self.vocabulary.words).cpu()
+
+    def prepare_training(self, examples: Examples) -> None:
+        assert isinstance(examples, AlignedExamples)
+        examples.asked = self.settings.agreement
+        if len(examples) > len(examples.features):
+            vectors = self.backbone.embed(self.vocabulary.words).cpu()
             examples.imagine(F.pad(vectors - vectors.mean(0), (0, 0, len(SPECIALS), 0)), self.settings.imagined)
 
     @torch.no_grad()
     def calibrate(self, examples: Examples) -> None:
+        if self.recipe.start:  # its own figures come from far more photos, and go with its `noun_prior`
+            return
         sample = examples.features[:: 1 + len(examples.features) // 500].to(self.device)
         self.network.usual_vote[:] = torch.cat([self.network.patch_votes(part) for part in sample.split(16)]).mean(0)
 

@@ -15,6 +15,7 @@ class AlignedExamples(Examples):
     """The real photos come first. Any after them have captions only."""
 
     imagined = 0
+    asked = 0.9  # the agreement that the writer will be asked for
 
     def imagine(self, word_vectors: Tensor, count: int) -> None:
         """From now on an epoch has up to `count` imagined photos besides the real ones."""
@@ -24,6 +25,7 @@ class AlignedExamples(Examples):
 
     def shuffled(self, size: int) -> list[Tensor]:
         real = len(self.features)
+        self.donors = torch.randint(real, (len(self),))  # the real photo that lends each imagined one its noise
         imagined = real + torch.randperm(len(self) - real)[: self.imagined]
         batches = [photos for photos in (*torch.randperm(real).split(size), *imagined.split(size)) if len(photos)]
         return [batches[n] for n in torch.randperm(len(batches))]
@@ -31,8 +33,7 @@ class AlignedExamples(Examples):
     def features_of(self, photos: Tensor) -> Tensor:
         if photos[0] < len(self.features):
             return super().features_of(photos)
-        noise = self.unexplained[torch.randint(len(self.unexplained), photos.shape)]
-        return (self.predicted[photos] + noise)[:, None]  # (B, 1, D)
+        return (self.predicted[photos] + self.unexplained[self.donors[photos]])[:, None]  # (B, 1, D)
 
     def batch(self, photos: Tensor, device: torch.device) -> Batch:
         batch = super().batch(photos, device)
@@ -40,4 +41,6 @@ class AlignedExamples(Examples):
 
     @cached_property
     def _agreement(self) -> Tensor:
-        return agreement(self.ids)
+        """A photo's only caption has no others to agree with. It is then the very kind that is wanted."""
+        alone = torch.tensor([len(captions) == 1 for captions in self.ids])
+        return agreement(self.ids).masked_fill(alone[:, None], self.asked)

@@ -8,6 +8,7 @@ from wsgic_lib.aligned.backbone import J
 from wsgic_lib.aligned.settings import AlignedSettings
 from wsgic_lib.aligned.writer import Memory, Writer
 from wsgic_lib.network import Batch
+from wsgic_lib.processes import whole_batch
 
 
 class Aligned(Writer):
@@ -38,7 +39,7 @@ class Aligned(Writer):
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         losses = super().losses(batch)
         if batch.features.shape[1] > 1:  # imagined photos have no patches
-            used = batch.labels.any(0)
+            used = whole_batch(batch.labels).any(0)
             weights = batch.labels[:, used] * (-self.noun_prior[used] / 2).exp()  # a rare noun counts more
             losses["mil"] = self.aligner.loss(self.noun_vectors[used], split(batch.features)[1], weights)
         return losses

@@ -11,13 +11,14 @@ from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
-from wsgic_lib.data.records import Mention, Record, Reference, ReferenceCaption
-from wsgic_lib.data.splits import SPLITS, check_split, read_ids
+from wsgic_lib.data.instances import reference_caption
+from wsgic_lib.data.karpathy import karpathy_splits, read_karpathy
+from wsgic_lib.data.records import Dataset, Reference
+from wsgic_lib.data.splits import SPLITS, check_split, listed_splits, read_ids
 from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.files import read_text
-from wsgic_lib.grounding.boxes import Box, Size, union
-from wsgic_lib.text.lemmas import classes_of
-from wsgic_lib.text.tokens import tokenize
+from wsgic_lib.grounding.boxes import Box, Size
+from wsgic_lib.text.tokens import spaced
 
 _Length = Annotated[FiniteFloat, Field(ge=0)]
 
@@ -72,23 +73,39 @@ def _read(path: Path, shape: type[File]) -> File:
         raise InputError(f"{path}: not COCO's JSON ({first_problem(error)})") from None
 
 
+def _photo_id(name: str) -> str:
+    return Path(name).stem.rpartition("_")[2].lstrip("0") or "0"
+
+
 def caption_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("annotations/captions_*.json"))
 
 
-class Coco:
-    """With `train.txt`, `val.txt` or `test.txt`, those lists are the splits. Without any, COCO's own parts are."""
+class Coco(Dataset):
+    """The splits are those of `train.txt`, `val.txt` and `test.txt`; else of Karpathy's JSON; else COCO's own parts."""
+
+    format = "COCO"
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._instances: dict[str, _Instances] = {}
+        self._lists, path = listed_splits(folder), folder / "dataset_coco.json"
+        self._karpathy = karpathy_splits(read_karpathy(path)) if path.exists() and not self._lists else None
+        self.split_by = "its lists" if self._lists else path.name if self._karpathy else "COCO's own parts"
+
+    def has(self, split: str) -> bool:
+        if self._lists or self._karpathy:
+            return bool(self._karpathy) or split in self._lists
+        return any(photo.part.startswith(split) for photo in self._photos.values())
 
     def ids(self, split: str) -> list[str]:
         check_split(split)
-        if self._lists():
-            ids = read_ids(self.folder, split, lambda name: Path(name).stem.rpartition("_")[2].lstrip("0") or "0")
+        if self._lists or self._karpathy:
+            ids = self._karpathy[split] if self._karpathy else read_ids(self.folder, split, _photo_id)
             if missing := [id for id in ids if id not in self._photos]:
-                raise InputError(f"{self.folder}: id {missing[0]!r} of {split}.txt has no captions in annotations/")
+                raise InputError(
+                    f"{self.folder}: id {missing[0]!r} of the {split} split has no captions in annotations/"
+                )
             return ids
         if ids := [id for id, photo in self._photos.items() if photo.part.startswith(split)]:
             return ids
@@ -100,16 +117,13 @@ class Coco:
     def captions(self, id: str) -> tuple[str, ...]:
         return self._photos[id].captions
 
-    def records(self, split: str) -> list[Record]:
-        records = [Record(id, self._photos[id].path, self.captions(id)) for id in self.ids(split)]
-        if missing := [record.image for record in records if not record.image.is_file()]:
-            raise InputError(f"{missing[0]}: no such photo; {len(missing)} of the {split} split's are missing")
-        return records
+    def photo(self, id: str) -> Path | None:
+        return path if (path := self._photos[id].path).is_file() else None
 
     def captions_without_photos(self) -> list[tuple[str, ...]]:
         """Those of the photos that the split lists leave out, and `captions_without_photos.tsv`."""
-        every_list = len(self._lists()) == len(SPLITS)  # else a photo that is left out may yet be a test photo
-        listed = {id for split in self._lists() for id in self.ids(split)}
+        every_list = len(self._lists) == len(SPLITS)  # else a photo that is left out may yet be a test photo
+        listed = {id for split in self._lists for id in self.ids(split)}
         unlisted = [photo.captions for id, photo in self._photos.items() if every_list and id not in listed]
         path, groups = self.folder / "captions_without_photos.tsv", defaultdict(list)
         for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
@@ -131,24 +145,13 @@ class Coco:
         return found | {name: name for name in sorted(names)}
 
     def references(self, split: str) -> list[Reference]:
-        """COCO does not say which instance a word means. Any one is right, as is a crowd, or their union."""
-        ids, classes = self.ids(split), self.classes()
-        boxes = self.instances(split)
-        references = []
-        for id in ids:
-            captions = []
-            for caption in self.captions(id):
-                tokens = tokenize(caption)
-                labels = classes_of([token.word for token in tokens], classes)
-                mentions = [
-                    Mention(index, label, union(boxes[id][label]), tuple(boxes[id][label]))
-                    for index, label in enumerate(labels)
-                    if label and label in boxes[id]
-                ]
-                said = tuple(label or token.word for label, token in zip(labels, tokens, strict=True))  # no synonyms
-                captions.append(ReferenceCaption(said, tuple(mentions)))
-            references.append(Reference(id, self._photos[id].size, tuple(captions)))
-        return references
+        classes, boxes = self.classes(), self.instances(split)
+        return [
+            Reference(
+                id, self._photos[id].size, tuple(reference_caption(c, boxes[id], classes) for c in self.captions(id))
+            )
+            for id in self.ids(split)
+        ]
 
     def instances(self, split: str) -> dict[str, dict[str, list[Box]]]:
         """For each photo and class, its boxes, named in a caption or not."""
@@ -164,9 +167,6 @@ class Coco:
                     found.setdefault(names[thing.category_id], []).append(box)
         return boxes
 
-    def _lists(self) -> list[str]:
-        return [split for split in SPLITS if (self.folder / f"{split}.txt").exists()]
-
     def _instances_of(self, part: str) -> _Instances:
         if part not in self._instances:
             self._instances[part] = _read(self.folder / "annotations" / f"instances_{part}.json", _Instances)
@@ -180,7 +180,7 @@ class Coco:
             part, content, captions = path.stem.removeprefix("captions_"), _read(path, _Captions), defaultdict(list)
             for entry in content.annotations:
                 if entry.caption.strip():
-                    captions[str(entry.image_id)].append(" ".join(token.typed for token in tokenize(entry.caption)))
+                    captions[str(entry.image_id)].append(spaced(entry.caption))
             for image in content.images:
                 if texts := tuple(captions[str(image.id)]):
                     file = self.folder / part / Path(image.file_name).name

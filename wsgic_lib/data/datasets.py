@@ -4,19 +4,23 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from wsgic_lib.data.captioned import Captioned, CaptionTable, KarpathyFile, TokenFile
 from wsgic_lib.data.coco import Coco, caption_files
-from wsgic_lib.data.entities import Entities
+from wsgic_lib.data.entities import Entities, has_entities
+from wsgic_lib.data.karpathy import FILES
 from wsgic_lib.data.records import Dataset
 from wsgic_lib.data.scenes import generate_scenes
 from wsgic_lib.errors import InputError
-from wsgic_lib.files import cache_folder
+from wsgic_lib.files import cache_folder, find_named
 
 Source = str | Path | Dataset
+TABLES = ("captions.csv", "captions.tsv", "captions.txt")
+TOKEN_FILES = ("[!.]*.token", "[!.]*.token.txt", "Flickr8k_text/[!.]*.token.txt")
 SCENES_VERSION = 1  # raise it when the generator changes
 
 
 def open_dataset(source: Source) -> Dataset:
-    """A Flickr30k Entities or COCO folder, or "scenes" for the generated scenes (a folder is "./scenes")."""
+    """A folder in any layout that we read, or "scenes" for the generated scenes (a folder is "./scenes")."""
     if not isinstance(source, str | Path):
         return source
     if source == "scenes":
@@ -27,4 +31,21 @@ def open_dataset(source: Source) -> Dataset:
     folder = Path(source).expanduser()
     if not folder.is_dir():
         raise InputError(f"{source}: no such folder")
-    return Coco(folder) if caption_files(folder) else Entities(folder)
+    if caption_files(folder):
+        return Coco(folder)
+    if has_entities(folder):
+        return Entities(folder)
+    readers: dict[type[Captioned], list[Path]] = {
+        CaptionTable: [path for name in TABLES if (path := find_named(folder, name))],
+        TokenFile: [path for pattern in TOKEN_FILES for path in folder.glob(pattern) if "lemma" not in path.name],
+        KarpathyFile: [folder / name for name in FILES if (folder / name).exists()],
+    }
+    for reader, files in readers.items():
+        if len(files) > 1:
+            raise InputError(f"{folder}: holds both {files[0].name} and {files[1].name}; keep the one that is meant")
+        if files:
+            return reader(folder, files[0])
+    raise InputError(
+        f"{folder}: not a data set: it has no captions.csv, token file or Karpathy's JSON, "
+        "and no annotations.zip, Sentences/ or COCO captions"
+    )

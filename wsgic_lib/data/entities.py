@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from wsgic_lib.data.karpathy import karpathy_splits, read_karpathy
 from wsgic_lib.data.photos import find_photos
-from wsgic_lib.data.records import Mention, Record, Reference, ReferenceCaption
-from wsgic_lib.data.splits import SPLITS, read_ids
+from wsgic_lib.data.records import Dataset, Mention, Reference, ReferenceCaption
+from wsgic_lib.data.splits import SPLITS, check_split, listed_splits, read_ids
 from wsgic_lib.errors import InputError
 from wsgic_lib.files import decode, read_text
 from wsgic_lib.grounding.boxes import Box, union
@@ -60,35 +61,40 @@ def _photo_id(name: str) -> str:
     return re.sub(r"^(\d+)_[0-9a-fA-F]{10}$", r"\1", Path(name).stem)
 
 
-class Entities:
-    """A folder with photos, `train.txt`, `val.txt`, `test.txt`, and `annotations.zip` or its contents."""
+def has_entities(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("annotations.zip", "Sentences", "annotations/Sentences"))
+
+
+class Entities(Dataset):
+    """A folder with photos, `annotations.zip` or its contents, and split lists or else Karpathy's JSON."""
+
+    format = "Flickr30k Entities"
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._unpacked = next(
             (path for path in (folder, folder / "annotations") if (path / "Sentences").is_dir()), None
         )
-        if not (self._unpacked or (folder / "annotations.zip").is_file()):
-            raise InputError(f"{folder}: not a data set: it has no annotations.zip, Sentences/ or COCO captions")
+        path = folder / "dataset_flickr30k.json"
+        self._karpathy = karpathy_splits(read_karpathy(path)) if path.exists() and not listed_splits(folder) else None
+        self.split_by = path.name if self._karpathy else "its lists"
+
+    def has(self, split: str) -> bool:
+        return bool(self._karpathy) or split in listed_splits(self.folder)
 
     def ids(self, split: str) -> list[str]:
-        return read_ids(self.folder, split, _photo_id)
+        check_split(split)
+        return self._karpathy[split] if self._karpathy else read_ids(self.folder, split, _photo_id)
 
     def captions(self, id: str) -> tuple[str, ...]:
         return tuple(" ".join(tokens) for tokens, _ in self._sentences(id))
 
-    def records(self, split: str) -> list[Record]:
-        ids = self.ids(split)
-        if missing := [id for id in ids if id not in self._photos]:
-            raise InputError(
-                f"{self.folder}: {len(missing)} of the {len(ids)} ids in {split}.txt have no photo "
-                f"in {'/, '.join(PHOTO_FOLDERS)}/; the first is {missing[0]!r}"
-            )
-        return [Record(id, self._photos[id], self.captions(id)) for id in ids]
+    def photo(self, id: str) -> Path | None:
+        return self._photos.get(id)
 
     def captions_without_photos(self) -> list[tuple[str, ...]]:
         """Leaves out our splits' ids and, if their list is in the folder, Karpathy's validation and test ids."""
-        taken = set(self._photos).union(*(self.ids(s) for s in SPLITS if (self.folder / f"{s}.txt").exists()))
+        taken = set(self._photos).union(*map(self.ids, filter(self.has, SPLITS)))
         if (path := self.folder / "split_ids_flickr30k_entities.json").exists():
             try:
                 karpathy = json.loads(read_text(path))

@@ -1,9 +1,10 @@
 """What a data set hands out. Training gets `Record`s; only scoring gets `Reference`s."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
 
+from wsgic_lib.errors import InputError
 from wsgic_lib.grounding.boxes import Box
 
 
@@ -54,20 +55,45 @@ class Reference:
     captions: tuple[ReferenceCaption, ...]
 
 
-class Dataset(Protocol):
+class Dataset(ABC):
     folder: Path
+    format: str
+    split_by: str  # what decides the splits
 
+    @abstractmethod
     def ids(self, split: str) -> list[str]: ...
 
+    @abstractmethod
     def captions(self, id: str) -> tuple[str, ...]: ...
 
-    def records(self, split: str) -> list[Record]: ...
+    @abstractmethod
+    def photo(self, id: str) -> Path | None:
+        """None if it is missing."""
 
-    def captions_without_photos(self) -> list[tuple[str, ...]]:
-        """More text to train on: for each photo that is absent and in no held-out split, its captions."""
-
+    @abstractmethod
     def references(self, split: str) -> list[Reference]:
         """In the order of `records`."""
 
+    @abstractmethod
     def classes(self) -> dict[str, str]:
         """The words that grounding is scored on, and the class of each."""
+
+    def has(self, split: str) -> bool:
+        return True
+
+    def records(self, split: str) -> list[Record]:
+        refuse_missing(self, [split])
+        return [Record(id, photo, self.captions(id)) for id in self.ids(split) if (photo := self.photo(id))]
+
+    def captions_without_photos(self) -> list[tuple[str, ...]]:
+        """More text to train on: for each photo that is absent and in no held-out split, its captions."""
+        return []
+
+
+def refuse_missing(dataset: Dataset, splits: list[str]) -> None:
+    ids = [id for split in splits for id in dataset.ids(split)]
+    if missing := [id for id in ids if not dataset.photo(id)]:
+        names = ", ".join(missing[:20]) + ", ... (wsgic data check lists all)" * (len(missing) > 20)
+        raise InputError(
+            f"{dataset.folder}: {len(missing)} of its {len(ids)} {' and '.join(splits)} photos are missing: {names}"
+        )

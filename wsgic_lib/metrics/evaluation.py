@@ -13,12 +13,15 @@ from wsgic_lib.captioner import Captioner
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.datasets import open_dataset
 from wsgic_lib.data.records import Dataset, Record, Reference
+from wsgic_lib.data.seen import read_seen, seen_key
+from wsgic_lib.errors import InputError
 from wsgic_lib.metrics.baselines import BOX_RULES, BoxRule, start_window
 from wsgic_lib.metrics.captions import caption_scores, ciders
 from wsgic_lib.metrics.entity_types import average_precisions
 from wsgic_lib.metrics.grounding import Prediction, f1_scores, given_accuracy
 from wsgic_lib.metrics.intervals import bootstrap
 from wsgic_lib.metrics.relations import mean_average_precision
+from wsgic_lib.metrics.submission import submission_files, write_submission
 from wsgic_lib.metrics.wording import wording
 from wsgic_lib.result import GroundedCaption
 from wsgic_lib.text.lemmas import classes_of
@@ -105,6 +108,16 @@ def _intervals(
     return bootstrap(score, range(len(references)))
 
 
+def _held_out(model: Captioner, dataset: Dataset, split: str) -> list[Record]:
+    if not (records := dataset.records(split)):
+        raise InputError(f"{dataset.folder}: its {split} split has no photos")
+    if split != "train" and (seen := read_seen(model.folder).intersection(map(seen_key, records))):
+        raise InputError(
+            f"this model was trained on {len(seen)} of the {len(records)} {split} photos in {dataset.folder}"
+        )
+    return records
+
+
 def evaluate(
     model: Captioner,
     data: str | Path | Dataset,
@@ -113,27 +126,37 @@ def evaluate(
     spice: bool = False,
     intervals: bool = False,
     progress: bool = True,
+    submission: str | Path | None = None,
 ) -> dict[str, Any]:
-    """Caption, grounding and relation scores, as percentages. `wsgic evaluate --json` prints this dictionary."""
+    """Caption, grounding and relation scores, as percentages. `wsgic evaluate --json` prints this dictionary.
+
+    `submission` is a folder for the model's answers, in the official evaluators' formats.
+    """
     dataset = open_dataset(data)
-    records, references = dataset.records(split), dataset.references(split)
-    classes = dataset.classes()
+    records, references = _held_out(model, dataset, split), dataset.references(split)
+    classes, files = dataset.classes(), submission and submission_files(Path(submission).expanduser())
     answers = answer_all(model, records, references, classes, progress)
+    if files:
+        write_submission(
+            files, {r.id: answer[:3] for r, answer in zip(records, answers, strict=True)}, model.recipe.backbone.name
+        )
     texts, truths = [answer.text for answer in answers], [record.captions for record in records]
     captions = caption_scores(texts, truths, meteor, spice)
     logits = [answer.relation_logits for answer in answers if answer.relation_logits is not None]
     targets = np.array([multi_hot(record.captions, model.config.labels) for record in records if logits])
     searched = any(p.path for answer in answers for said in answer.given for p in said)
     rules = BOX_RULES | ({"start": start_window} if searched else {})
+    boxed = any(caption.mentions for reference in references for caption in reference.captions)
     return {
         "split": split,
         "photos": len(records),
         "search": model.search.model_dump(),
         "teacher": model.teacher,
+        "box_supervised": model.recipe.box_supervised,
         "captions": captions.scores,
         "wording": wording(texts, truths, classes),
-        "missing": captions.missing,
-        "grounding": {name: grounding_scores(references, answers, rule) for name, rule in rules.items()},
+        "missing": captions.missing | ({} if boxed else {"grounding": "no word of these captions has a box"}),
+        "grounding": {name: grounding_scores(references, answers, rule) for name, rule in rules.items() if boxed},
         "entity_ap": type_scores(references, answers),
         "relation_map": mean_average_precision(np.stack(logits), targets) if logits else None,
         "intervals": _intervals(records, references, answers) if intervals else {},

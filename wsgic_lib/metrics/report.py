@@ -44,6 +44,7 @@ def grounding_table(scores: Mapping[str, Any]) -> str:
         name, spreads = BOXES[boxes], scores["intervals"] if boxes == "model" else {}
         rows.append([name, *(figure(scores["grounding"][boxes][key], spreads.get(key)) for key in GROUNDING_SCORES)])
     taught = f"\n\n`{scores['teacher']}` supplied this model's reward in training." if scores.get("teacher") else ""
+    taught += "\n\nThis model is box-supervised: its regions are a detector's." * scores.get("box_supervised", False)
     return table(["Boxes", *GROUNDING_SCORES.values()], rows) + taught
 
 
@@ -68,12 +69,12 @@ def report(scores: Mapping[str, Any]) -> str:
     found = {name: figure(captions[key], spreads.get(key)) for key, name in CAPTION_SCORES.items() if key in captions}
     if scores["relation_map"] is not None:
         found["Relation mAP"] = scores["relation_map"]
-    parts = [table(list(found), [list(found.values())]), grounding_table(scores)]
+    parts = [table(list(found), [list(found.values())])] + ([grounding_table(scores)] if scores["grounding"] else [])
     parts += [types_table(scores["entity_ap"])] if scores.get("entity_ap") else []
     parts.append(
         f"Search: beam {scores['search']['beam']}, bonus {scores['search']['bonus']:g}. Captions have "
-        f"{words['length']:.1f} words, and references {words['reference_length']:.1f}. "
-        f"No reference mentions {words['unmentioned']:.1f}% of the things named."
+        f"{words['length']:.1f} words, and references {words['reference_length']:.1f}."
     )
-    parts += [f"{CAPTION_SCORES[key]} is missing: {why}." for key, why in scores["missing"].items()]
+    parts[-1] += f" No reference mentions {words['unmentioned']:.1f}% of the things named." * bool(scores["grounding"])
+    parts += [f"{CAPTION_SCORES.get(key, key.title())} is missing: {why}." for key, why in scores["missing"].items()]
     return "\n\n".join(parts)

@@ -63,8 +63,7 @@ class PagnetCaptioner(Captioner):
         return examples
 
     @torch.no_grad()
-    def prepare_training(self, examples: Examples) -> None:
-        assert isinstance(examples, PagnetExamples)
+    def initialise(self, examples: Examples) -> None:
         network, settings, device = self.network, self.settings, self.device
         if not settings.vectors:
             captions = (ids for photo in examples.ids for ids in photo)
@@ -74,9 +73,14 @@ class PagnetCaptioner(Captioner):
         network.reduce.fit(photos, examples.features[:: 1 + len(photos) // 100][:, 1:].flatten(0, 1).to(device).float())
         photo, noun = examples.labels.nonzero().unbind(1)  # the pairs that CCA has, with no boxes
         network.cca.fit(network.reduce(photos)[photo], network.vectors[self.noun_ids][noun])
-        if self.teacher:
+
+    def prepare_training(self, examples: Examples) -> None:
+        assert isinstance(examples, PagnetExamples)
+        if self.teacher and self.recipe.objective == "cross-entropy":
             nouns = [examples.nouns(n) for n in range(len(examples.practice))]
-            examples.opinions = ask_aligned(examples.practice, nouns, self.backbone.patches, device, examples.progress)
+            examples.opinions = ask_aligned(
+                examples.practice, nouns, self.backbone.patches, self.device, examples.progress
+            )
 
     @property
     def teacher(self) -> str | None:
@@ -90,11 +94,12 @@ class PagnetCaptioner(Captioner):
         """Sec. 3.5: Module I, then Module II, and then III and II in turn, each while the other is fixed."""
         assert isinstance(examples, PagnetExamples)
         network, settings = self.network, self.settings
+        after = 0 if self.recipe.start else settings.update_after  # until then attention is too poor to start from
         if epoch == 0:
             yield map_stage(network, examples, self.noun_ids)
-        network.updating.fill_(settings.attention_update and epoch >= settings.update_after)
+        network.updating.fill_(settings.attention_update and epoch >= after)
         yield from super().stages(examples, epoch)
-        first = min(settings.update_after, self.recipe.epochs) - 1  # until then attention is too poor to start from
+        first = max(min(after, self.recipe.epochs) - 1, 0)
         if epoch >= first:
             network.eval()  # no dropout
             yield agent_stage(network, examples, self.recipe.batch_photos, epoch - first, self.recipe.epochs - first)

@@ -15,7 +15,7 @@ from wsgic_lib.pagnet.dqn import Learner, QNetwork, exploration, play
 from wsgic_lib.pagnet.episodes import Episodes, Judge, Queries, Reward, state_width
 from wsgic_lib.pagnet.settings import Rules
 from wsgic_lib.pagnet.similarity import overlap
-from wsgic_lib.training.loop import rate_factor
+from wsgic_lib.training.trainer import rate_factor
 
 
 def scene_words(model: PagnetCaptioner, split: str, photos: int | None = None) -> tuple[Queries, Tensor]:
@@ -42,7 +42,7 @@ def train_agent(queries: Queries, reward: Reward, rules: Rules, rounds: int = 30
             words = slice(first, first + 100)
             episodes = Episodes(queries.part(words), rules, reward.part(words))
             play(q, episodes, exploration(n / rounds, 0.1), learner.replay)
-            optimizer.param_groups[0]["lr"] = 3e-3 * rate_factor((n + 0.5) / rounds)
+            optimizer.param_groups[0]["lr"] = 3e-3 * rate_factor("cosine", (n + 0.5) / rounds)
             for _ in range(20):
                 optimizer.zero_grad()
                 learner.loss().backward()

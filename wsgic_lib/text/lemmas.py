@@ -15,6 +15,10 @@ def lemmas(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def singular(word: str) -> str:
+    return str(getAllLemmas(word).get("NOUN", [word])[0])
+
+
 def class_of(word: str, classes: Container[str]) -> str | None:
     return next((lemma for lemma in lemmas(word) if lemma in classes), None)
 

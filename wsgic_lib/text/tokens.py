@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+MAX_TOKENS = 1000  # of a caption that a user gives
 # A clitic ("'s"), a word with any inner hyphens ("t-shirt"), or one other character.
 _TOKEN = regex.compile(r"(?i)['’](?:s|re|ve|ll)\b|\w+(?:(?:-|['’](?!(?:s|re|ve|ll)\b))\w+)*|\S")
 
@@ -31,6 +32,11 @@ def tokenize(text: str) -> list[Token]:
 def words(text: str) -> list[str]:
     """What a model reads: lower case, and no punctuation."""
     return [token.word for token in tokenize(text) if token.is_word]
+
+
+def spaced(text: str) -> str:
+    """With a space around each token, as the public sets write their captions."""
+    return " ".join(token.typed for token in tokenize(text))
 
 
 def join(words: Iterable[str]) -> str:

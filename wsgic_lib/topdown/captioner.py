@@ -1,13 +1,13 @@
 """The top-down model as a whole: what it learns from, and how its attention becomes boxes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from wsgic_lib.backbone import VisionTransformer
+from wsgic_lib.backbone import Backbone, BackboneSettings, VisionTransformer
 from wsgic_lib.captioner import Captioner
 from wsgic_lib.config import Config
 from wsgic_lib.data.cache import cached_features
@@ -27,11 +27,12 @@ from wsgic_lib.training.recipe import Recipe
 
 class TopDownCaptioner(Captioner):
     network: TopDown
+    eye: Callable[[BackboneSettings], Backbone] = VisionTransformer
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.settings = TopDownSettings.model_validate(self.recipe.model)
-        self.backbone = VisionTransformer(self.recipe.backbone)
+        self.backbone = self.eye(self.recipe.backbone)
         sizes = self.backbone.width, self.backbone.patches, len(self.vocabulary), len(config.labels)
         self.network = TopDown(self.settings, *sizes)
 

@@ -18,20 +18,31 @@ class RelationLayer(nn.Module):
         self.heads = heads
         self.norm = nn.LayerNorm(width)
         self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
+        self.key.bias.requires_grad_(False)  # it adds the same to every score, which the softmax ignores
         self.ffn = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)
         )
 
     def forward(self, z: Tensor, first_only: bool = False) -> Tensor:
         """z: (B, n, D). Returns (B, n, D), or just (B, 1, D)."""
-        asking = slice(1 if first_only else None)
         x = self.norm(z)
-        q, k, v = (
-            y.unflatten(-1, (self.heads, -1)).transpose(1, 2)  # (B, heads, n, D / heads)
-            for y in (self.query(x[:, asking]), self.key(x), self.value(x))
-        )
-        z = z[:, asking] + self.out(F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2))
+        z = z[:, :1] + self.out(self.attend_first(x)) if first_only else z + self.out(self.attend(x))
         return z + self.ffn(z)
+
+    def attend(self, x: Tensor) -> Tensor:
+        q, k, v = (
+            project(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)  # (B, heads, n, D / heads)
+            for project in (self.query, self.key, self.value)
+        )
+        return F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2)
+
+    def attend_first(self, x: Tensor) -> Tensor:
+        """`attend(x)[:, :1]`. q · (W x) is (Wᵀq) · x, and Σ s (W x) is W Σ s x, so no patch need be projected."""
+        q = self.query(x[:, 0]).unflatten(-1, (self.heads, -1))  # (B, heads, D / heads)
+        W_k, W_v = (layer.weight.unflatten(0, (self.heads, -1)) for layer in (self.key, self.value))
+        scores = torch.einsum("bhe,hed->bhd", q, W_k) @ x.mT  # (B, heads, n)
+        s = (scores / q.shape[-1] ** 0.5).softmax(-1)
+        return torch.einsum("bhd,hed->bhe", s @ x, W_v).flatten(1)[:, None] + self.value.bias
 
 
 class RelationEncoder(nn.Module):

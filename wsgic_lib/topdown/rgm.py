@@ -19,6 +19,7 @@ class RGM(nn.Module):
         self.heads, self.patches = heads, patches
         self.f = nn.Linear(patches, width) if recurrent else None
         self.query, self.key, self.value = (nn.Linear(width, width) for _ in range(3))
+        self.key.bias.requires_grad_(False)  # it adds the same to every score, so its gradient is only rounding
         self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(dropout)
 
     def split(self, x: Tensor) -> Tensor:

@@ -7,11 +7,13 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
+from torch.amp import GradScaler
 from torch.optim import Optimizer
 
 from wsgic_lib.errors import InputError
 from wsgic_lib.files import atomic
 
+FORMAT = "1"
 CHECKPOINT = "checkpoint.safetensors"
 History = list[dict[str, float]]  # a row an epoch
 
@@ -31,19 +33,28 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
         raise InputError(f"{path}: cut off, or not a safetensors file ({error})") from None
 
 
-def save_checkpoint(folder: Path, network: nn.Module, optimizer: Optimizer, history: History) -> None:
+def save_checkpoint(
+    folder: Path, network: nn.Module, optimizer: Optimizer, scaler: GradScaler, history: History
+) -> None:
     """One file, so that the weights, the optimiser and the count of epochs can never disagree."""
     tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
     for name, parameter in network.named_parameters():
         tensors |= {f"{key}/{name}": tensor for key, tensor in optimizer.state.get(parameter, {}).items()}
-    write_tensors(folder / CHECKPOINT, tensors, {"history": json.dumps(history)})
+    metadata = {"format": FORMAT, "history": json.dumps(history), "scaler": json.dumps(scaler.state_dict())}
+    write_tensors(folder / CHECKPOINT, tensors, metadata)
 
 
-def restore_checkpoint(folder: Path, network: nn.Module, optimizer: Optimizer) -> History:
+def restore_checkpoint(folder: Path, network: nn.Module, optimizer: Optimizer, scaler: GradScaler) -> History:
     """Returns the epochs that are done: none, if there is no checkpoint."""
     if not (folder / CHECKPOINT).exists():
         return []
     tensors, metadata = read_tensors(folder / CHECKPOINT)
+    if metadata.get("format", "1") != FORMAT:
+        raise InputError(
+            f"{folder / CHECKPOINT}: has format {metadata['format']}, newer than this release's: upgrade it"
+        )
+    if scale := json.loads(metadata.get("scaler", "{}")):  # only float16 has one
+        scaler.load_state_dict(scale)
     stored: dict[str, dict[str, Tensor]] = defaultdict(dict)
     for label, tensor in tensors.items():
         key, _, name = label.partition("/")

@@ -1,29 +1,27 @@
 """A recipe: every setting that a training run depends on."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-import yaml
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    PositiveFloat,
-    PositiveInt,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from wsgic_lib.aligned.settings import AlignedSettings
-from wsgic_lib.backbone import BackboneSettings
-from wsgic_lib.catalogue import recipe_file
-from wsgic_lib.errors import InputError, first_problem
-from wsgic_lib.files import read_text
+from wsgic_lib.backbone import DETECTOR, BackboneSettings
 from wsgic_lib.pagnet.settings import PagnetSettings
 from wsgic_lib.search import Search
-from wsgic_lib.settings import Settings
+from wsgic_lib.settings import Settings, Share
 from wsgic_lib.topdown.settings import TopDownSettings
+
+
+class SelfCritical(Settings):
+    samples: int = Field(default=5, ge=1, le=64)  # captions drawn for each photo
+    baseline: Literal["others", "greedy"] = "others"  # the mean reward of the other samples, or Rennie et al.'s
+    end_token: bool = True  # the reward counts a caption's end as a word. Without that, "... with a" pays
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.baseline == "others" and self.samples == 1:
+            raise ValueError("one sample has no others to be compared with: draw more, or choose baseline greedy")
+        return self
 
 
 class Recipe(Settings):
@@ -32,16 +30,29 @@ class Recipe(Settings):
         TopDownSettings()
     )
     search: Search = Search()  # the model's default; training and validation do not depend on it
+    start: str | None = Field(
+        default=None, min_length=1
+    )  # a shipped model or a run, whose weights training goes on from
+    objective: Literal["cross-entropy", "self-critical"] = "cross-entropy"
+    self_critical: SelfCritical = SelfCritical()
     seed: int = Field(default=0, ge=0, lt=2**32)
-    # Text
+    # Data
+    train_photos: PositiveInt | None = None  # only the first so many of each set
+    val_photos: PositiveInt | None = None
     min_count: PositiveInt = 5  # rarer words become <unk>
     max_words: PositiveInt = 16  # longer captions are cut, for training only
-    # AdamW. The rate climbs for the first twentieth of the steps, then falls to zero along a cosine.
+    # Optimisation
     epochs: PositiveInt = 20
-    batch_photos: PositiveInt = 10  # each with all of its captions
+    batch_photos: PositiveInt = 10  # each with all of its captions; several processes share them
+    optimizer: Literal["adamw", "sgd"] = "adamw"  # SGD has a momentum of 0.9
     learning_rate: PositiveFloat = 5e-4
+    schedule: Literal["cosine", "steps", "constant"] = "cosine"  # see `rate_factor`
     weight_decay: NonNegativeFloat = 0.0
-    max_gradient_norm: PositiveFloat = 5.0
+    max_gradient_norm: PositiveFloat | None = 5.0
+    max_gradient_value: PositiveFloat | None = None
+    scheduled_sampling: Share = (
+        0.0  # every five epochs, this much more of the input is the model's own, up to a quarter
+    )
 
     @field_validator("model", mode="before")
     @classmethod
@@ -52,25 +63,14 @@ class Recipe(Settings):
     def _consistent(self) -> Self:
         if self.search.bonus and self.model.family == "top-down":
             raise ValueError("only aligned and pagnet models have a bonus, and this one is top-down")
+        if self.box_supervised and self.model.family != "top-down":
+            raise ValueError(f"only the top-down model can read the regions of {DETECTOR}")
+        if self.scheduled_sampling and self.model.family == "aligned":
+            raise ValueError("aligned reads a whole caption at once, so it has no scheduled sampling")
+        if self.objective == "self-critical" and not self.start:
+            raise ValueError("self-critical training improves a trained model: name one in start")
         return self
 
-
-def load_recipe(name: str | Path, settings: Mapping[str, Any] | None = None) -> Recipe:
-    """A shipped recipe or a YAML file, with changes such as `{"epochs": 3, "model.heads": 4}`."""
-    path = recipe_file(name)
-    try:
-        values = Recipe.model_validate(yaml.safe_load(read_text(path))).model_dump()
-        if settings and settings.get("model.family", values["model"]["family"]) != values["model"]["family"]:
-            values["model"] = {}  # the old family's settings mean nothing to the new one
-        for key, value in (settings or {}).items():
-            *groups, last = key.split(".")
-            target = values
-            for group in groups:
-                if not isinstance(target := target.get(group), dict):  # type: ignore[assignment]
-                    raise InputError(f"recipe {name}: {key}: there is no group of settings called {group!r}")
-            target[last] = value
-        return Recipe.model_validate(values)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not YAML ({' '.join(str(error).split())})") from None
-    except ValidationError as error:
-        raise InputError(f"recipe {name}: {first_problem(error)}") from None
+    @property
+    def box_supervised(self) -> bool:
+        return self.backbone.name == DETECTOR

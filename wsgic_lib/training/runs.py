@@ -9,55 +9,84 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from wsgic_lib.catalogue import model_folder
 from wsgic_lib.config import CONFIG, WEIGHTS, Config
 from wsgic_lib.data.cache import file_key
 from wsgic_lib.data.records import Corpus
+from wsgic_lib.data.seen import SEEN, read_seen, seen_key, write_seen
 from wsgic_lib.errors import InputError
-from wsgic_lib.files import atomic, read_text
+from wsgic_lib.files import contents, read_text
 from wsgic_lib.models import FAMILIES
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import Vocabulary
 from wsgic_lib.training.checkpoints import CHECKPOINT, History
 from wsgic_lib.training.recipe import Recipe
 
-HISTORY = "history.json"
+HISTORY, LOCK = "history.json", ".lock"
+
+
+def configure(folder: Path, recipe: Recipe, corpus: Corpus) -> Config:
+    """The run's config: the one in `folder` if it is this same run, or else a new one. Nothing is written."""
+    digest = hashlib.sha256(json.dumps(corpus.captions).encode())
+    starter = [model_folder(recipe.start)] if recipe.start else []
+    for path in [record.image for record in corpus.records] + [model / WEIGHTS for model in starter]:
+        digest.update(file_key(path))
+    if old := _same_run(folder, recipe, digest.hexdigest()):
+        return old
+    found = Vocabulary.build((words(text) for photo in corpus.captions for text in photo), recipe.min_count)
+    if starter:
+        old = Config.read(starter[0])
+        new = found.words if recipe.objective == "cross-entropy" else ()  # a reward cannot teach a word never drawn
+        vocabulary, labels = tuple(dict.fromkeys(old.vocabulary + new)), old.labels
+    elif found.words:
+        vocabulary, labels = found.words, tuple(FAMILIES[recipe.model.family].labels(recipe, corpus, found))
+    else:
+        raise InputError(f"no word occurs {recipe.min_count} times in the training captions: lower min_count")
+    return Config(recipe=recipe, data=digest.hexdigest(), vocabulary=vocabulary, labels=labels)
 
 
 @contextmanager
-def claim(folder: Path) -> Iterator[None]:
+def claim(folder: Path, config: Config) -> Iterator[None]:
     """Keeps a second process from training into the same folder."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
+        lock = FileLock(folder / LOCK).acquire(timeout=0)
     except Timeout:
         raise InputError(f"{folder}: another process is training into this folder") from None
     except OSError as error:
         raise InputError(f"{folder}: cannot be used as a run's folder ({error.strerror})") from None
     with lock:
+        _same_run(folder, config.recipe, config.data)  # another may have come and gone since `configure` looked
         yield
 
 
-def configure(folder: Path, recipe: Recipe, corpus: Corpus) -> Config:
-    """The run's config: the one in `folder` if it is this same run, or else a new one. Nothing is overwritten."""
-    digest = hashlib.sha256(json.dumps(corpus.captions).encode())
-    for record in corpus.records:
-        digest.update(file_key(record.image))
-    started = [name for name in (CHECKPOINT, WEIGHTS, HISTORY) if (folder / name).exists()]
-    if (folder / CONFIG).exists():
-        old = Config.read(folder)
-        changes = list(_changes(old.recipe.model_dump(), recipe.model_dump()))
-        changes += ["other training data"] if old.data != digest.hexdigest() else []
-        if changes:
-            raise InputError(f"{folder}: holds a run with {', '.join(changes)}; choose another folder")
-    if started and not (CHECKPOINT in started and (folder / CONFIG).exists()):
-        raise InputError(f"{folder}: holds {started[0]} but no run that can be resumed; choose another folder")
-    if (folder / CONFIG).exists():
-        return old
-    vocabulary = Vocabulary.build((words(text) for photo in corpus.captions for text in photo), recipe.min_count)
-    if not vocabulary.words:
-        raise InputError(f"no word occurs {recipe.min_count} times in the training captions: lower min_count")
-    labels = FAMILIES[recipe.model.family].labels(recipe, corpus, vocabulary)
-    return Config(recipe=recipe, data=digest.hexdigest(), vocabulary=vocabulary.words, labels=tuple(labels))
+def begin(folder: Path, config: Config, corpus: Corpus) -> None:
+    """Writes what does not change during a run."""
+    if not (folder / CONFIG).exists():
+        config.write(folder)
+    if not (folder / SEEN).exists():
+        inherited = read_seen(model_folder(config.recipe.start)) if config.recipe.start else set()
+        write_seen(folder, inherited | set(map(seen_key, corpus.records)))
+
+
+def _same_run(folder: Path, recipe: Recipe, data: str) -> Config | None:
+    """None for a folder that is empty or absent. Anything in it but this run is refused."""
+    names = contents(folder) - {LOCK, f".{CONFIG}.part"}
+    if not names:
+        return None
+    if CONFIG not in names:
+        raise InputError(f"{folder}: holds {min(names)} but no run that can be resumed; choose an empty folder")
+    old = Config.read(folder)
+    # `start` is a path, which may change. The weights that it led to are in the digest.
+    changes = list(_changes(*(each.model_dump(exclude={"start"}) for each in (old.recipe, recipe))))
+    changes += [f"other training data{' or starting weights' * bool(recipe.start or old.recipe.start)}"] * (
+        old.data != data
+    )
+    if changes:
+        raise InputError(f"{folder}: holds a run with {', '.join(changes)}; choose another folder")
+    if (started := names & {WEIGHTS, HISTORY}) and CHECKPOINT not in names:
+        raise InputError(f"{folder}: holds {min(started)} but no run that can be resumed; choose another folder")
+    return old
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iterator[str]:
@@ -69,12 +98,7 @@ def _changes(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iter
             yield f"{prefix}{key}={before} (not {now})"
 
 
-def write_history(folder: Path, history: History) -> None:
-    with atomic(folder / HISTORY) as draft:
-        draft.write_text(json.dumps(history, indent=1))
-
-
 def read_history(folder: str | Path) -> History:
     """A row an epoch: the training losses, the validation scores and the seconds taken."""
-    history: History = json.loads(read_text(Path(folder, HISTORY)))
+    history: History = json.loads(read_text(Path(folder, HISTORY).expanduser()))
     return history

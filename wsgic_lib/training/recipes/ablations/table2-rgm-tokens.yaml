@@ -1,0 +1,3 @@
+# Table II: RGM with [CLS] and [REL].
+base: ablation
+model: {grounding: rgm, cls_token: true, rel_token: true}

@@ -1,0 +1,3 @@
+# Table IV: N_h = 1.
+base: ablation-1500
+model: {heads: 1}

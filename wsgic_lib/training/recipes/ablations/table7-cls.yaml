@@ -1,0 +1,3 @@
+# Table VII: RGM with [CLS], on COCO.
+base: ablation-coco
+model: {cls_token: true, rel_token: false}
