@@ -9,7 +9,7 @@ execute:
   timeout: 1200
 
 repository:
-  url: https://github.com/YOUR_ACCOUNT/wsgic  # a placeholder; a test keeps each set-up cell equal to it
+  url: https://github.com/YOUR_ACCOUNT/wsgic  # a placeholder: set it here, then run `make address`
   branch: main
 launch_buttons:
   colab_url: https://colab.research.google.com
@@ -25,6 +25,7 @@ sphinx:
     nb_ipywidgets_js: {}  # widgets need a kernel, so the site shows none
     nb_render_markdown_format: myst
     myst_heading_anchors: 2
+    mathjax_path: equations.js  # in _static/, with KaTeX
     html_title: Grounded captioning
     # Jupyter Book's own list, less sphinx_thebe, which we do not use and whose script fails on every page.
     extensions: [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_comments, sphinx_external_toc,

@@ -28,12 +28,8 @@ def peak_gigabytes(*arguments: object, with_files: bool = False) -> float:
 
 def training_peak(data: Path, photos: int, epochs: int = 1) -> float:
     with tempfile.TemporaryDirectory() as scratch:
-        for path in data.resolve().iterdir():
-            if path.name != "train.txt":
-                Path(scratch, path.name).symlink_to(path)
-        Path(scratch, "train.txt").write_text("\n".join(open_dataset(data).ids("train")[:photos]))
-        options = ["--data", scratch, "--out", f"{scratch}/run", "--set", f"epochs={epochs}"]
-        return peak_gigabytes("train", "flickr8k", *options)
+        changes = [f"--set=epochs={epochs}", f"--set=train_photos={photos}"]
+        return peak_gigabytes("train", "flickr8k", "--data", data, "--out", scratch, *changes)
 
 
 def main(data: Path) -> None:

@@ -24,6 +24,7 @@ SHARED = ROOT.parent / "shared"
 def pytest_runtest_setup(item):
     needs = {
         "shared": (SHARED.is_dir(), "needs the real data in ../shared"),
+        "site": (shutil.which("chromium"), "needs chromium on the PATH"),
         "java": (shutil.which("java"), "needs Java"),
         "cuda": (torch.cuda.is_available(), "needs a GPU"),
     }

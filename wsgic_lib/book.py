@@ -5,10 +5,12 @@ import inspect
 import io
 import json
 import os
+import sys
 import tempfile
 import textwrap
 import zlib
 from collections.abc import Iterable, Mapping
+from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ from wsgic_lib.data.photos import find_photos
 from wsgic_lib.data.samples import sample_photos
 from wsgic_lib.errors import InputError
 from wsgic_lib.files import data_root, own_data
+from wsgic_lib.metrics.evaluation import evaluate
 from wsgic_lib.result import GroundedCaption
 from wsgic_lib.training import loop
 from wsgic_lib.viz.viewer import viewer_html
@@ -51,19 +54,36 @@ def flickr8k() -> Path | None:
 
 
 def train(recipe: str, data: str | Path, name: str, settings: Mapping[str, Any] | None = None) -> Captioner:
-    """At `colab`, the run is kept under $WSGIC_RUNS, which may be on Drive, and resumes. At `quick` it is scratch.
+    """A run on real photos is kept under $WSGIC_RUNS, which may be on Drive, and resumes. Any other is scratch.
 
     Its folder is named by `name` and by its settings, so a cell that is edited starts a new run.
     """
-    if size() == "quick":
+    if size() == "quick" or not Path(data).is_relative_to(data_root()):  # scenes take seconds
         return loop.train(recipe, data, tempfile.mkdtemp(dir=_SCRATCH.name), settings, progress=False)
     settings = dict(settings or {}) | json.loads(os.environ.get("WSGIC_SETTINGS", "{}"))
     digest = zlib.crc32(json.dumps([recipe, settings], sort_keys=True, default=str).encode())
     return loop.train(recipe, data, Path(os.environ.get("WSGIC_RUNS") or "runs", f"{name}-{digest:08x}"), settings)
 
 
+def scores(model: Captioner, data: str | Path, split: str = "val") -> dict[str, Any]:
+    """`wsgic.evaluate`, without the Java that METEOR needs."""
+    return evaluate(model, data, split, meteor=False, progress=size() == "colab")
+
+
+@cache
+def fetch_gallery() -> None:
+    """The book can do without it, so a failure is only reported."""
+    try:
+        if not data_folder("gallery"):
+            download("gallery", progress=False)
+    except (InputError, OSError) as error:
+        print(f"The sample photos stand in for the gallery: {error}", file=sys.stderr)
+
+
 def gallery(count: int) -> list[Path]:
     """The first photos of the gallery if it is there, and otherwise of the sample photos."""
+    if size() == "colab":
+        fetch_gallery()
     folder = data_folder("gallery")
     return (find_photos(folder) if folder else sample_photos())[:count]
 

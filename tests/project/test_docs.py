@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import nbformat
 import pytest
@@ -6,6 +7,7 @@ import yaml
 
 import wsgic_lib as wsgic
 from benchmarks import tables
+from scripts.address import spread_address
 from wsgic_lib.catalogue import PRETRAINED, model_names
 from wsgic_lib.cli import app
 
@@ -47,3 +49,22 @@ def test_the_reference_names_every_command_and_public_name(root):
 def test_shipped_models_have_cards_and_stay_small():
     assert all((PRETRAINED / name / "README.md").is_file() for name in model_names())
     assert sum(path.stat().st_size for path in PRETRAINED.glob("*/weights.safetensors")) <= 55e6
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+def test_a_chapter_has_its_parts(root, path):
+    text = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+    assert re.match(rf"# {int(path.name[:2])}\. .+\n\n\*\*[^*]+\?\*\*", text), "it opens with a question"
+    for part in ("minutes", "diagrams.", "## Summary", "## Exercises", "## Further reading"):
+        assert part in text
+    assert path.stem in (root / "_toc.yml").read_text() and path.name in (root / "book/index.md").read_text()
+
+
+def test_the_address_is_set_in_one_place(root, tmp_path):
+    shutil.copytree(root / "book", tmp_path / "book")
+    (tmp_path / "_config.yml").write_text("repository: {url: 'https://example.org/us/book'}")
+    spread_address(tmp_path)
+    sources = [
+        re.findall(r'"git\+(.+?)"', nbformat.read(path, 4).cells[1].source) for path in tmp_path.glob("book/*.ipynb")
+    ]
+    assert sources == [["https://example.org/us/book"]] * 16

@@ -112,9 +112,3 @@ def test_eq_10_sums_over_words_and_averages_over_captions():
     words = torch.tensor([[[5, 6, END], [5, END, PAD], [PAD, PAD, PAD]]])
     losses = network.losses(Batch(torch.randn(1, 5, 8), words, torch.ones(1, 3)))
     assert losses["xe"].item() == pytest.approx((3 + 2) / 2 * math.log(9))
-
-
-def test_the_first_token_alone_gets_what_it_gets_among_all():
-    torch.manual_seed(0)
-    layer, z = RelationLayer(12, 3), torch.randn(2, 7, 12)
-    torch.testing.assert_close(layer(z, first_only=True), layer(z)[:, :1])

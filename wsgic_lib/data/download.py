@@ -118,14 +118,14 @@ def download(name: str, root: str | Path | None = None, progress: bool = True) -
         _need(sum(f.bytes * (1 + (not (fetched / f.name).exists())) for f in source.files), root, name)
         draft.mkdir(parents=True)
         try:
+            for path in ours.values():
+                shutil.copyfile(path, draft / path.name)
             for file in source.files:
                 path = _fetch(file, fetched, progress)
                 if path.suffix == ".zip":
                     _unpack(path, file, draft, progress)
                 if not file.unpack:
                     shutil.copyfile(path, draft / file.name)
-            for path in ours.values():
-                shutil.copyfile(path, draft / path.name)
             lines = [source.terms, "", *(file.url for file in source.files)]
             (draft / RECEIPT).write_text("\n".join(lines) + "\n", encoding="utf-8")
             if target.exists():  # it holds our split lists and nothing else

@@ -10,9 +10,13 @@ def area(box: Box) -> float:
     return max(box[2] - box[0] + 1, 0) * max(box[3] - box[1] + 1, 0)
 
 
+def intersection(a: Box, b: Box) -> float:
+    return area((max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])))
+
+
 def iou(a: Box, b: Box) -> float:
     """Intersection over union, from 0 to 1."""
-    shared = area((max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])))
+    shared = intersection(a, b)
     return shared / (area(a) + area(b) - shared) if shared else 0.0
 
 

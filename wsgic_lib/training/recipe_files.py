@@ -58,7 +58,8 @@ def load_recipe(name: str | Path, settings: Mapping[str, Any] | None = None) -> 
     if isinstance(start := values.get("start"), str):
         old = Config.read(model_folder(start)).recipe.model_dump(include={"backbone", "model", "search"})
         values = _merge(old, values)
-        if values["backbone"] != old["backbone"] or _merge(values, {"model": old["model"]})["model"] != old["model"]:
+        family = isinstance(values["model"], dict) and values["model"]["family"]
+        if (values["backbone"], family) != (old["backbone"], old["model"]["family"]):
             raise InputError(f"recipe {name} describes another model than {start}; fine-tune can start from any")
     try:
         return Recipe.model_validate(values)

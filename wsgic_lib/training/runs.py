@@ -78,7 +78,7 @@ def _same_run(folder: Path, recipe: Recipe, data: str) -> Config | None:
         raise InputError(f"{folder}: holds {min(names)} but no run that can be resumed; choose an empty folder")
     old = Config.read(folder)
     # `start` is a path, which may change. The weights that it led to are in the digest.
-    changes = list(_changes(*(each.model_dump(exclude={"start"}) for each in (old.recipe, recipe))))
+    changes = list(_changes(old.recipe.model_dump(exclude={"start"}), recipe.model_dump(exclude={"start"})))
     changes += [f"other training data{' or starting weights' * bool(recipe.start or old.recipe.start)}"] * (
         old.data != data
     )

@@ -1,5 +1,7 @@
 """The book's block diagrams. They are drawn by code, so they show in Colab as they do in the site."""
 
+from itertools import pairwise
+
 from matplotlib.figure import Figure
 
 from wsgic_lib.viz.colours import PALETTE
@@ -108,6 +110,137 @@ def mil() -> Figure:
     }
     arrows = [("agent", "net", "boxes"), ("net", "max", "scores   "), ("max", "loss", "")]
     return diagram(nodes, arrows + _unlabelled(["net pay", "pay agent"]))
+
+
+def weak_supervision() -> Figure:
+    nodes = {
+        "set": (0, 0.7, "data", "a data set"),
+        "record": (2.2, 1.4, "data", "Record:\nphoto, captions"),
+        "train": (4.4, 1.4, "learned", "training"),
+        "said": (6.5, 1.4, "data", "the model's\nwords and boxes"),
+        "reference": (2.2, 0, "data", "Reference:\nwords, true boxes"),
+        "score": (6.5, 0, "rule", "scoring"),
+    }
+    paths = ["set record", "record train", "train said", "set reference", "reference score", "said score"]
+    return diagram(nodes, _unlabelled(paths))
+
+
+def scoring() -> Figure:
+    nodes = {
+        "word": (0, 1.3, "data", "a word\nand its box"),
+        "said": (2.1, 1.3, "rule", "does a reference\nhave the word?"),
+        "iou": (4.7, 1.3, "rule", "is the IoU\nabove 0.5?"),
+        "hit": (6.8, 1.3, "data", "a hit in both"),
+        "invented": (2.1, 0, "data", "a miss in F1_all;\nF1_loc skips it"),
+        "miss": (4.7, 0, "data", "a miss in both"),
+    }
+    arrows = [("said", "iou", "  yes"), ("iou", "hit", "yes"), ("said", "invented", "no"), ("iou", "miss", "no")]
+    return diagram(nodes, [("word", "said", ""), *arrows])
+
+
+def relation_labels() -> Figure:
+    nodes = {
+        "text": (0, 0, "data", "a photo's\ncaptions"),
+        "tag": (1.6, 0, "rule", "tag each\nword"),
+        "chunk": (3.4, 0, "rule", "join verbs and\nprepositions"),
+        "keep": (5.4, 0, "rule", "keep the $N_c$\nmost frequent"),
+        "z": (7.1, 0, "data", "labels $z$"),
+    }
+    return diagram(nodes, _unlabelled(["text tag", "tag chunk", "chunk keep", "keep z"]))
+
+
+def encoder() -> Figure:
+    nodes = {
+        "photo": (0, 0.6, "data", "photo"),
+        "vit": (1.3, 0.6, "frozen", "vision\ntransformer"),
+        "patches": (3.0, 0.9, "data", "patches"),
+        "cls": (3.0, 0, "data", "[CLS]"),
+        "rel": (1.3, 2.1, "learned", "[REL]"),
+        "layers": (3.0, 2.1, "learned", "relation layers\nEq. 1"),
+        "loss": (6.3, 2.1, "rule", "compare with the\nrelation labels, Eq. 9"),
+        "project": (5.2, 0.6, "learned", "stack and\nproject"),
+        "V": (6.8, 0.6, "data", "$V$"),
+    }
+    paths = ["photo vit", "vit patches", "vit cls", "patches layers", "rel layers", "patches project", "cls project"]
+    arrows = [("layers", "loss", "$z_{rel}$     "), ("layers", "project", "$z_{rel}$")]
+    return diagram(nodes, arrows + _unlabelled([*paths, "project V"]))
+
+
+def map_to_box() -> Figure:
+    nodes = {
+        "s": (0, 0, "data", "map $s^*_t$\n$N$ numbers"),
+        "up": (1.9, 0, "rule", "stretch, and\nscale to 0..1\nEq. 2"),
+        "cut": (3.8, 0, "rule", "cut at $\\rho$\nEq. 5"),
+        "largest": (5.6, 0, "rule", "keep the\nlargest region"),
+        "box": (7.1, 0, "data", "box $b_t$"),
+    }
+    return diagram(nodes, _unlabelled(["s up", "up cut", "cut largest", "largest box"]))
+
+
+def three_models() -> Figure:
+    rows = {
+        "top-down": [("learned", "attention"), ("rule", "threshold")],
+        "pagnet": [("learned", "attention"), ("learned", "an agent's search")],
+        "aligned": [("frozen", "phrase against patches"), ("rule", "threshold")],
+    }
+    nodes: dict[str, Node] = {}
+    for n, (name, parts) in enumerate(rows.items()):
+        for x, (kind, text) in zip((0, 2.3, 4.9, 6.7), [("data", name), *parts, ("data", "box")], strict=True):
+            nodes[f"{n}-{x}"] = (x, 1.6 - 0.8 * n, kind, text)
+    return diagram(nodes, [(a, b, "") for a, b in pairwise(nodes) if a[0] == b[0]])
+
+
+def training() -> Figure:
+    nodes = {
+        "photo": (0, 1.3, "data", "photos"),
+        "backbone": (1.4, 1.3, "frozen", "backbone,\nonce"),
+        "cache": (2.9, 1.3, "data", "cached\nfeatures"),
+        "model": (4.6, 1.3, "learned", "encoder and\ndecoder"),
+        "loss": (6.9, 1.3, "rule", "loss\nEq. 9, 10"),
+        "text": (5.7, 2.5, "data", "human captions"),
+        "adam": (5.7, 0, "rule", "gradient step"),
+    }
+    paths = ["photo backbone", "backbone cache", "cache model", "model loss", "text model", "text loss"]
+    return diagram(nodes, _unlabelled([*paths, "loss adam", "adam model"]))
+
+
+def self_critical() -> Figure:
+    nodes = {
+        "model": (0.2, 1.3, "learned", "captioner"),
+        "samples": (2.2, 1.3, "data", "K sampled\ncaptions"),
+        "cider": (4.2, 1.3, "rule", "CIDEr-D"),
+        "text": (4.2, 2.4, "data", "human captions"),
+        "less": (6.4, 1.3, "rule", "subtract\nthe baseline"),
+        "push": (3.3, 0, "rule", "make the better ones likelier"),
+    }
+    paths = ["model samples", "samples cider", "text cider", "less push", "push model"]
+    return diagram(nodes, [("cider", "less", "rewards  "), *_unlabelled(paths)])
+
+
+def switches() -> Figure:
+    nodes = {
+        "backbone": (0.2, 1.2, "frozen", "backbone\nTables III, VI"),
+        "relation": (2.4, 1.2, "learned", "relation layers\nTable V"),
+        "tokens": (2.4, 0, "data", "[REL], [CLS]\nTable II"),
+        "rgm": (4.8, 0.6, "learned", "GM or RGM: Table II\nheads: Table IV"),
+        "decoder": (7.1, 0.6, "learned", "decoder\nTable VI"),
+    }
+    paths = ["backbone relation", "backbone tokens", "relation tokens", "tokens rgm", "rgm decoder", "decoder rgm"]
+    return diagram(nodes, _unlabelled(paths))
+
+
+def own_data() -> Figure:
+    nodes = {
+        "files": (0.2, 1.2, "data", "images/,\ncaptions.csv"),
+        "check": (2.0, 1.2, "rule", "check,\nand split"),
+        "shipped": (3.9, 2.3, "data", "shipped weights"),
+        "train": (3.9, 1.2, "learned", "fine-tune"),
+        "run": (5.5, 1.2, "data", "a run's\nfolder"),
+        "score": (7.0, 1.2, "rule", "evaluate"),
+        "boxes": (7.0, 0, "data", "boxes.csv, if any"),
+    }
+    paths = ["files check", "check train", "shipped train", "train run", "run score", "boxes score"]
+    return diagram(nodes, _unlabelled(paths))
 
 
 def decoder_step() -> Figure:

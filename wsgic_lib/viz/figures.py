@@ -13,6 +13,7 @@ from matplotlib.patches import Rectangle
 from PIL import Image
 
 from wsgic_lib.data.photos import open_photo
+from wsgic_lib.data.records import Reference
 from wsgic_lib.data.samples import credit
 from wsgic_lib.grounding.boxes import Box, Size
 from wsgic_lib.grounding.maps import FRAME, upsample
@@ -105,6 +106,35 @@ def threshold_figure(result: GroundedCaption, word: Word) -> Figure:
     draw_image(axes[3], result.preview, size, "box")
     draw_box(axes[3], word.box, word_colour(1))
     add_credit(figure, result.image)
+    return figure
+
+
+def reference_figure(photo: str | Path, reference: Reference, caption: int = 0) -> Figure:
+    """A reference caption, with the true box of each of its annotated words."""
+    image, said, blank = open_photo(photo), reference.captions[caption], np.ones((1, 1))
+    words = [Word(m.label, m.index, m.box, 1.0, blank, 0.5, reference.size) for m in said.mentions]
+    figure = boxes_figure(GroundedCaption("", words, *reference.size, str(photo), image))
+    figure.set_size_inches(0.7 * figure.get_size_inches())
+    return figure
+
+
+def photos_figure(photos: Mapping[str, str | Path]) -> Figure:
+    """Generated scenes in a row, each under its title."""
+    figure, axes = panels(len(photos), len(photos), inches=2.1)
+    for ax, (title, photo) in zip(axes, photos.items(), strict=True):
+        draw_image(ax, image := open_photo(photo), image.size, textwrap.fill(title, 24))
+    return figure
+
+
+def patches_figure(photo: str | Path, side: int) -> Figure:
+    """A photo as a vision transformer gets it: squashed to a square, and cut into side × side patches."""
+    image = open_photo(photo)
+    figure, (whole, cut) = panels(2, 2, inches=3.4)
+    draw_image(whole, image, image.size, "the photo")
+    draw_image(cut, image, (side, side), f"{side} × {side} patches")
+    cut.hlines(range(side + 1), 0, side, "white", linewidth=1)
+    cut.vlines(range(side + 1), 0, side, "white", linewidth=1)
+    add_credit(figure, photo)
     return figure
 
 

@@ -1,8 +1,9 @@
-"""PAGNet's recorded results as Markdown, for both the chapters and the results page."""
+"""PAGNet's recorded results, and the three models' together, as Markdown, for the chapters and the results page."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from wsgic_lib.metrics.mistakes import KINDS
 from wsgic_lib.metrics.report import TRIVIAL, figure, table
 
 VARIANTS = {
@@ -59,3 +60,25 @@ def boxes_table(results: Mapping[str, Any]) -> str:
         "mAP in the paper",
     ]
     return f"{table(header, rows)}\n\n{TAUGHT}"
+
+
+def gender_table(results: Mapping[str, Any]) -> str:
+    """Percentages of photos. A photo's group is the gendered words that its five human captions use."""
+    rows = []
+    for name, model in results["models"].items():
+        shares = [
+            100 * model["gender"][group].get(said, 0) / sum(model["gender"][group].values())
+            for group, said in [("female", "male"), ("male", "female"), ("neither", "male"), ("neither", "female")]
+        ]
+        rows.append([f"`{name}`", *shares])
+    female, male, neither = (sum(model["gender"][group].values()) for group in ("female", "male", "neither"))
+    header = [f"Male words, for {female} female photos", f"Female words, for {male} male photos"]
+    return table(["Model", *header, f"Male words, for {neither} with neither", "Female words, for those"], rows)
+
+
+def mistakes_table(results: Mapping[str, Any]) -> str:
+    rows = []
+    for name, model in results["models"].items():
+        total = sum(model["written"].values())
+        rows.append([f"`{name}`", total, *(100 * model["written"].get(kind, 0) / total for kind in KINDS)])
+    return table(["Model", "Words", *map(str.capitalize, KINDS)], rows)

@@ -18,7 +18,7 @@ from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.viz.colours import word_colour
 from wsgic_lib.viz.labels import label_tops
 
-_STYLE = Path(__file__).with_name("viewer.css").read_text()
+STYLE = Path(__file__).with_name("viewer.css").read_text()
 
 
 def data_url(image: Image.Image, format: str) -> str:
@@ -32,6 +32,13 @@ def place(box: Box, size: Size) -> str:
     (x1, y1, x2, y2), (width, height) = box, size
     corner = f"left:{x1 / width:.2%};top:{y1 / height:.2%};"
     return f"{corner}width:{(x2 - x1 + 1) / width:.2%};height:{(y2 - y1 + 1) / height:.2%};"
+
+
+def veil(clear: np.ndarray, alt: str, style: str) -> str:
+    """An image that darkens the photo where `clear` is 0, and not where it is 1."""
+    pixels = np.zeros((*clear.shape, 2), np.uint8)
+    pixels[..., 1] = 215 * (1.0 - clear)
+    return f'<img class="{style}" alt="{escape(alt)}" src="{data_url(Image.fromarray(pixels), "png")}">'
 
 
 def _window(n: int, word: Word) -> str:
@@ -49,13 +56,11 @@ def _window(n: int, word: Word) -> str:
 
 def _layer(n: int, word: Word, label_top: float) -> str:
     """A veil that is clear where the word's map is high, and the box."""
-    veil = np.zeros((56, 56, 2), np.uint8)
-    veil[..., 1] = 215 * (1 - brightness(word.grid, (56, 56), word.threshold))
     (_, y1, _, y2), style = word.box, f"{place(word.box, word.photo_size)}--colour:{word_colour(n)}"
     label, below = escape(word.word), (label_top - y1) / (y2 - y1 + 1)
     return (
-        f'<img class="map n{n}" alt="The map for {label}" src="{data_url(Image.fromarray(veil), "png")}">'
-        f'<div class="box n{n}" style="{style}"><b style="top:{below:.1%}">{label}</b></div>{_window(n, word)}'
+        veil(brightness(word.grid, (56, 56), word.threshold), f"The map for {word.word}", f"map n{n}")
+        + f'<div class="box n{n}" style="{style}"><b style="top:{below:.1%}">{label}</b></div>{_window(n, word)}'
     )
 
 
@@ -83,7 +88,7 @@ def viewer_html(result: GroundedCaption) -> str:
         for n in range(len(result.words))
     )
     return (
-        f'<div class="wsgic tex2jax_ignore mathjax_ignore"><style>{_STYLE}{rules}</style>'
+        f'<div class="wsgic tex2jax_ignore mathjax_ignore"><style>{STYLE}{rules}</style>'
         f'<div class="photo"><img alt="A photo, captioned: {escape(result.text)}" src="{data_url(photo, "jpeg")}">'
         f"{''.join(map(_layer, count(), result.words, label_tops(result.words)))}</div>"
         f'<div class="caption-text">{_caption(result)}</div>'
