@@ -27,5 +27,5 @@ lint: $(READY)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[book,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[book,course,dev]"
 	touch $@

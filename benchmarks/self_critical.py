@@ -1,6 +1,5 @@
-"""Self-critical training of the shipped top-down model, what the end token is worth, and the reward's speed."""
+"""Self-critical training of the shipped top-down model, what the end token is worth, and a check of the reward."""
 
-import time
 from pathlib import Path
 
 import typer
@@ -19,23 +18,21 @@ from wsgic_lib.training.runs import read_history
 SMALL = {"epochs": 1, "learning_rate": 0.001}
 
 
-def reward(dataset: Dataset) -> dict[str, float]:
+def reward(dataset: Dataset) -> dict[str, str]:
     """One caption of each validation photo against its others. Both count frequencies over these same photos."""
     texts = [[words(text) for text in dataset.captions(id)] for id in dataset.ids("val")]
     vocabulary = Vocabulary.build((text for photo in texts for text in photo), 1)
     ids = [[vocabulary.encode(text) for text in photo] for photo in texts]
-    cider, start = CiderD([photo[1:] for photo in ids]), time.perf_counter()
+    cider = CiderD([photo[1:] for photo in ids])
     ours = []
     for n in range(0, len(ids), 24):
         x = pad_captions(ids[n : n + 24])
         ours += cider(*x.masked_fill(x == END, PAD).tensor_split([1], 1))[:, 0].tolist()
-    middle = time.perf_counter()
     joined = [[" ".join(text) for text in photo] for photo in texts]
     theirs = Cider().compute_score(
         *({n: photo[part] for n, photo in enumerate(joined)} for part in (slice(1, None), slice(1)))
     )[1]
-    ratio = (time.perf_counter() - middle) / (middle - start)
-    return {"largest_difference": f"{abs(theirs - ours).max():.0e}", "times_as_fast": ratio}
+    return {"largest_difference": f"{abs(theirs - ours).max():.0e}"}
 
 
 def main(data: Path, runs: Path = Path("runs")) -> None:

@@ -1,4 +1,4 @@
-"""Copies the repository's address from _config.yml into each chapter's set-up cell, which must stand alone on Colab."""
+"""Copies the address in _config.yml into each notebook's set-up cell, which must stand alone on Colab."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import yaml
 
 def spread_address(root: Path) -> None:
     address = yaml.safe_load((root / "_config.yml").read_text(encoding="utf-8"))["repository"]["url"]
-    for chapter in root.glob("book/*.ipynb"):
+    for chapter in [*root.glob("book/*.ipynb"), *root.glob("wsgic_lib/exercises/assignments/*.ipynb")]:
         text = re.sub(r'(?<=SOURCE = \\"git\+)[^\\]+', address, chapter.read_text(encoding="utf-8"))
         chapter.write_text(text, encoding="utf-8")
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wsgic_lib.data.samples import sample_photos
     from wsgic_lib.metrics.evaluation import evaluate
     from wsgic_lib.models import load
+    from wsgic_lib.parts import Parts
     from wsgic_lib.result import GroundedCaption, Word
     from wsgic_lib.training.loop import train
 
@@ -23,6 +24,7 @@ __all__ = [
     "Captioner",
     "GroundedCaption",
     "InputError",
+    "Parts",
     "Word",
     "evaluate",
     "load",
@@ -35,6 +37,7 @@ __all__ = [
 _HOMES = {
     "Captioner": "captioner",
     "GroundedCaption": "result",
+    "Parts": "parts",
     "Word": "result",
     "evaluate": "metrics.evaluation",
     "load": "models",

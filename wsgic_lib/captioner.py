@@ -21,6 +21,7 @@ from wsgic_lib.data.records import Corpus
 from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.grounding.boxes import Size
 from wsgic_lib.network import Network
+from wsgic_lib.parts import Parts, checked_box
 from wsgic_lib.processes import own_part
 from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.search import Bonus, Search, beam_search
@@ -63,6 +64,9 @@ class Captioner(ABC):
     def __init__(self, config: Config) -> None:
         self.config, self.recipe, self.search = config, config.recipe, config.recipe.search
         self.vocabulary = Vocabulary(config.vocabulary)
+
+    def use(self, parts: Parts) -> None:
+        self.network.parts = parts
 
     @staticmethod
     @abstractmethod
@@ -171,6 +175,9 @@ class Captioner(ABC):
     ) -> list[list[GroundedCaption]]:
         """`ground`, from the backbone's output, for any number of captions a photo."""
         found = self.locate(features.to(self.device), sizes, texts)
+        if rule := self.network.parts.box_rule:
+            for words in (words for photo in found for words in photo):
+                words[:] = [replace(w, box=checked_box(rule(w.grid.copy(), w.photo_size)), path=()) for w in words]
         return [
             [GroundedCaption(text, words, *size) for text, words in zip(captions, boxed, strict=True)]
             for captions, boxed, size in zip(texts, found, sizes, strict=True)

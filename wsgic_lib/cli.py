@@ -29,6 +29,8 @@ app = typer.Typer(
 
 data_app = typer.Typer(help="Fetch or check a data set.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(data_app, name="data")
+assignment_app = typer.Typer(help="Set and mark coursework.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(assignment_app, name="assignment")
 
 _MODELS = f"{', '.join(model_names())}, or a run's folder. Default: {DEFAULT_MODEL}."
 Model = Annotated[str | None, Option("--model", metavar="M", help=_MODELS)]
@@ -40,6 +42,7 @@ Bonus = Annotated[
     float | None, Option(min=0, max=10, help="aligned: for a noun; pagnet: a word. Default: the model's.")
 ]
 Json = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
+Source = Annotated[Path | None, Option("--source", metavar="DIR", help="Your own assignments, in place of ours.")]
 Drawings = Annotated[Path | None, Option("--out", metavar="DIR", help="Draw each result into this folder.")]
 
 
@@ -235,6 +238,35 @@ def check(folder: Annotated[str, Argument(metavar="DIR")], as_json: Json = False
     findings = check.check(folder)
     typer.echo(json.dumps(asdict(findings)) if as_json else findings)
     raise typer.Exit(1 if findings.problems else 0)
+
+
+@assignment_app.command()
+def release(
+    name: Annotated[str | None, Argument(help="scoring, relations, rgm, mdp or challenge. None: all.")] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="A notebook that was edited there is left alone.")] = Path(),
+    source: Source = None,
+) -> None:
+    """Write notebooks for students, with no solutions or hidden tests."""
+    from wsgic_lib.exercises import coursework
+
+    typer.echo("\n".join(map(str, coursework.release(name, out, source))))
+
+
+@assignment_app.command()
+def grade(
+    name: str,
+    submissions: Annotated[Path, Argument(help="A folder with a notebook, or a folder, for each student.")],
+    out: Annotated[Path, Option(metavar="DIR", help="An empty folder, for marks.csv and feedback/.")],
+    source: Source = None,
+    seconds: Annotated[int, Option(min=1, help="How long a cell may run.")] = 30,
+    gigabytes: Annotated[float, Option(min=1, help="How much memory a submission may take.")] = 3,
+) -> None:
+    """Mark submissions. This runs the students' code: see the book's page for instructors."""
+    from wsgic_lib.exercises import grading
+
+    results = grading.grade(name, submissions, out, source, grading.Limits(seconds, gigabytes))
+    noted = sum(bool(result.reasons) for result in results.values())
+    typer.echo(f"{len(results)} submissions are marked in {out / grading.MARKS}; {noted} have a reason to read.")
 
 
 def main() -> NoReturn:

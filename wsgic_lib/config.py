@@ -24,6 +24,7 @@ class Config(Settings):
     data: str  # a digest of the training captions and photos, so that a run resumes only on the same ones
     vocabulary: tuple[str, ...]
     labels: tuple[str, ...]  # what is predicted of the whole photo: `top-down`'s relations, or the others' nouns
+    parts: tuple[str, ...] = ()  # the names of the user's own `Parts` that it was trained with
 
     @classmethod
     def read(cls, folder: Path) -> "Config":

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wsgic_lib.parts import Parts
 from wsgic_lib.processes import whole_batch
 from wsgic_lib.text.vocabulary import PAD, START
 
@@ -47,6 +48,7 @@ def label_loss(logits: Tensor, labels: Tensor) -> Tensor:
 class Network(nn.Module, ABC):
     """The trained part of a model."""
 
+    parts = Parts()
     own_words = 0.0  # scheduled sampling: in training, the chance of reading its own draw in place of the true word
 
     @abstractmethod

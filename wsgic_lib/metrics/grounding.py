@@ -29,7 +29,7 @@ def earliest_mentions(caption: ReferenceCaption) -> dict[str, Mention]:
     return {m.label: m for m in sorted(caption.mentions, key=lambda m: m.index, reverse=True)}
 
 
-def _macro(outcomes: Outcomes, classes: int) -> float:
+def macro_mean(outcomes: Outcomes, classes: int) -> float:
     """The sum of the classes' means, over the number of classes. A class with no outcome adds 0."""
     return 100 * sum(sum(hits) / len(hits) for hits in outcomes.values()) / classes if classes else 0.0
 
@@ -63,7 +63,7 @@ def f1_scores(references: Iterable[Reference], predictions: Mapping[str, Sequenc
 
     scores: dict[str, float] = {}
     for mode in ("all", "loc"):
-        p, r = (_macro(tally[f"{measure}_{mode}"], len(classes)) for measure in ("precision", "recall"))
+        p, r = (macro_mean(tally[f"{measure}_{mode}"], len(classes)) for measure in ("precision", "recall"))
         scores |= {f"precision_{mode}": p, f"recall_{mode}": r, f"f1_{mode}": 2 * p * r / (p + r) if p + r else 0.0}
     return scores
 
@@ -80,4 +80,7 @@ def given_accuracy(
             for mention in caption.mentions:
                 outcomes[mention.label].append(hit(boxes.get(mention.index), mention))
     phrases = [outcome for hits in outcomes.values() for outcome in hits]
-    return {"accuracy": _macro(outcomes, len(outcomes)), "phrase_accuracy": 100 * sum(phrases) / max(len(phrases), 1)}
+    return {
+        "accuracy": macro_mean(outcomes, len(outcomes)),
+        "phrase_accuracy": 100 * sum(phrases) / max(len(phrases), 1),
+    }

@@ -1,6 +1,7 @@
 """Deep Q-learning (Mnih et al., 2015), as Module III uses it."""
 
 import copy
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -65,7 +66,9 @@ def epsilon_greedy(values: Tensor, epsilon: float) -> Tensor:
 
 
 @torch.no_grad()
-def play(q: nn.Module, episodes: Episodes, epsilon: float = 0.0, replay: Replay | None = None) -> Tensor:
+def play(
+    q: Callable[[Tensor], Tensor], episodes: Episodes, epsilon: float = 0.0, replay: Replay | None = None
+) -> Tensor:
     """Runs every episode to its end. Returns (n,): what the agent expected of the trigger, in each last window."""
     with full_precision(episodes.windows.device):  # bfloat16 is too coarse for a window's edges
         state, expected = episodes.state(episodes.live), torch.zeros_like(episodes.tau)

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from wsgic_lib.network import label_loss
 from wsgic_lib.pagnet.dqn import Learner, exploration, play
-from wsgic_lib.pagnet.episodes import Episodes, Queries, Reward
+from wsgic_lib.pagnet.episodes import Episodes, Judge, Queries, Reward
 from wsgic_lib.pagnet.examples import PagnetExamples
 from wsgic_lib.pagnet.mil import mil_loss
 from wsgic_lib.pagnet.model import Pagnet
@@ -53,7 +53,9 @@ def reward_for(network: Pagnet, queries: Queries, targets: Tensor | None = None)
         p = F.pad(instances(network, queries.take(rows), windows), (0, 1))  # zero, for a word that is no label
         return settings.mil_weight * p.gather(1, network.noun_of[queries.word[rows], None])[:, 0]
 
-    if settings.reward == "cca":
+    if own := network.parts.similarity:
+        tau: Judge = lambda rows, windows: own(queries.take(rows), windows)  # noqa: E731
+    elif settings.reward == "cca":
         tau = cosine(network.cca, queries, network.vectors)
     else:
         tau = overlap(mark_out(queries.maps, OWN_CUT)[1] if targets is None else targets)

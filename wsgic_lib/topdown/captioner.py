@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.records import Corpus
 from wsgic_lib.grounding.boxes import Size
 from wsgic_lib.grounding.maps import map_to_box
+from wsgic_lib.parts import Parts
 from wsgic_lib.result import Word
 from wsgic_lib.text.nouns import things
 from wsgic_lib.text.relations import RelationLabels, multi_hot
@@ -35,6 +37,11 @@ class TopDownCaptioner(Captioner):
         self.backbone = self.eye(self.recipe.backbone)
         sizes = self.backbone.width, self.backbone.patches, len(self.vocabulary), len(config.labels)
         self.network = TopDown(self.settings, *sizes)
+
+    def use(self, parts: Parts) -> None:
+        super().use(parts)
+        if parts.attention:
+            self.network.decoder.rgm.attend = partial(parts.attention)  # as a plain function, even if it is a module
 
     @staticmethod
     def labels(recipe: Recipe, corpus: Corpus, vocabulary: Vocabulary) -> list[str]:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from wsgic_lib.network import State
-from wsgic_lib.topdown.rgm import RGM, attend
+from wsgic_lib.topdown.rgm import RGM
 from wsgic_lib.topdown.settings import TopDownSettings
 
 
@@ -60,6 +60,9 @@ class Decoder(nn.Module):
         if self.looks:
             c_g, s_star = self.rgm(h, s_star, memory.keys, memory.values)  # Eq. 3, 4 and 7
         else:  # Table VI's plain LSTM: the map is only read off, and nothing learns from it
-            c_g, s_star = torch.zeros_like(h), attend(self.rgm.split(h), memory.keys)[..., -self.rgm.patches :].sum(1)
+            c_g, s_star = (
+                torch.zeros_like(h),
+                self.rgm.attend(self.rgm.split(h), memory.keys)[..., -self.rgm.patches :].sum(1),
+            )
         c = self.fusion(self.dropout(h), c_g)  # Eq. 6
         return c, (s_star, h, cell, c)

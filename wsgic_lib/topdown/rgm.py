@@ -16,7 +16,7 @@ class RGM(nn.Module):
 
     def __init__(self, width: int, heads: int, patches: int, recurrent: bool = True, dropout: float = 0.0) -> None:
         super().__init__()
-        self.heads, self.patches = heads, patches
+        self.heads, self.patches, self.attend = heads, patches, attend  # `Parts` can swap in another
         self.f = nn.Linear(patches, width) if recurrent else None
         self.query, self.key, self.value = (nn.Linear(width, width) for _ in range(3))
         self.key.bias.requires_grad_(False)  # it adds the same to every score, so its gradient is only rounding
@@ -33,7 +33,7 @@ class RGM(nn.Module):
     def forward(self, h: Tensor, previous_map: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         """h: (B, C, d). previous_map: (B, C, N). Returns c^g: (B, C, d) and the map s*: (B, C, N)."""
         u = h if self.f is None else h + self.f(previous_map)  # Eq. 4
-        s = attend(self.split(self.query(self.norm(u))), keys)  # Eq. 3: (B, N_h, C, 2 + N)
+        s = self.attend(self.split(self.query(self.norm(u))), keys)  # Eq. 3: (B, N_h, C, 2 + N)
         c_g = (self.dropout(s) @ values).transpose(1, 2).flatten(2)  # Eq. 7, the heads side by side
         s_star = s[..., -self.patches :].sum(dim=1)  # δ drops [REL] and [CLS]; the heads are summed
         return c_g, s_star

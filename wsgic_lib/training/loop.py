@@ -16,6 +16,7 @@ from wsgic_lib.captioner import Captioner
 from wsgic_lib.data.datasets import Source
 from wsgic_lib.device import choose_device
 from wsgic_lib.models import build, load, save_weights
+from wsgic_lib.parts import Parts
 from wsgic_lib.training import runs
 from wsgic_lib.training.budget import budget
 from wsgic_lib.training.checkpoints import restore_checkpoint, save_checkpoint
@@ -34,20 +35,22 @@ def train(
     settings: Mapping[str, Any] | None = None,
     device: str | torch.device | None = None,
     progress: bool = True,
+    parts: Parts | None = None,
 ) -> Captioner:
     """Trains into the folder `out`, or resumes the run that is there. `settings` changes the recipe.
 
     Given a list of data sets, it trains on all of them and validates on the first.
     """
     plan, out = load_recipe(recipe, settings), Path(out).expanduser()
+    (parts := parts or Parts()).refuse_unused(plan.model.family, plan.objective)
     sharing = DistributedDataParallelKwargs(find_unused_parameters=True)  # a stage may train one module alone
     accelerator = Accelerator(device_placement=False, cpu=not torch.cuda.is_available(), kwargs_handlers=[sharing])
     writes = accelerator.is_main_process  # of several processes, one writes and speaks
     progress = progress and writes
     corpus, held_out = corpora(data, plan)
-    config = runs.configure(out, plan, corpus)
+    config = runs.configure(out, plan, corpus, parts)
     with runs.claim(out, config) if writes else nullcontext():
-        model = build(config, choose_device(device))
+        model = build(config, choose_device(device), parts)
         inherit_weights(model)
         trainer = Trainer(model, accelerator)
         history = restore_checkpoint(out, model.network, trainer.optimizer, trainer.scaler)
@@ -70,7 +73,7 @@ def train(
                 write_curves(out, history)
             if (epoch := len(history)) == plan.epochs:
                 accelerator.wait_for_everyone()
-                return load(out, model.device)
+                return load(out, model.device, parts._replace(similarity=None, reward=None))
             start = time.perf_counter()
             row = trainer.epoch(stages(epoch), epoch, progress) | (trainer.validate(validation) if validation else {})
             history.append({"epoch": epoch + 1, **row, "seconds": time.perf_counter() - start})

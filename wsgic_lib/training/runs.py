@@ -17,6 +17,7 @@ from wsgic_lib.data.seen import SEEN, read_seen, seen_key, write_seen
 from wsgic_lib.errors import InputError
 from wsgic_lib.files import contents, read_text
 from wsgic_lib.models import FAMILIES
+from wsgic_lib.parts import Parts
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import Vocabulary
 from wsgic_lib.training.checkpoints import CHECKPOINT, History
@@ -25,24 +26,29 @@ from wsgic_lib.training.recipe import Recipe
 HISTORY, LOCK = "history.json", ".lock"
 
 
-def configure(folder: Path, recipe: Recipe, corpus: Corpus) -> Config:
+def configure(folder: Path, recipe: Recipe, corpus: Corpus, parts: Parts | None = None) -> Config:
     """The run's config: the one in `folder` if it is this same run, or else a new one. Nothing is written."""
     digest = hashlib.sha256(json.dumps(corpus.captions).encode())
     starter = [model_folder(recipe.start)] if recipe.start else []
     for path in [record.image for record in corpus.records] + [model / WEIGHTS for model in starter]:
         digest.update(file_key(path))
+    own = tuple(name for name in (parts or Parts()).given() if name != "box_rule")  # training makes no boxes
     if old := _same_run(folder, recipe, digest.hexdigest()):
+        if own or old.parts:  # nothing can tell whether a function is the one that it was
+            raise InputError(f"{folder}: a run with parts of your own is not resumed; choose an empty folder")
         return old
     found = Vocabulary.build((words(text) for photo in corpus.captions for text in photo), recipe.min_count)
     if starter:
         old = Config.read(starter[0])
+        if "attention" in set(old.parts) - set(own):
+            raise InputError(f"{recipe.start}: was trained with your own attention; give it again, in parts")
         new = found.words if recipe.objective == "cross-entropy" else ()  # a reward cannot teach a word never drawn
         vocabulary, labels = tuple(dict.fromkeys(old.vocabulary + new)), old.labels
     elif found.words:
         vocabulary, labels = found.words, tuple(FAMILIES[recipe.model.family].labels(recipe, corpus, found))
     else:
         raise InputError(f"no word occurs {recipe.min_count} times in the training captions: lower min_count")
-    return Config(recipe=recipe, data=digest.hexdigest(), vocabulary=vocabulary, labels=labels)
+    return Config(recipe=recipe, data=digest.hexdigest(), vocabulary=vocabulary, labels=labels, parts=own)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from torch import Tensor
 from wsgic_lib.captioner import Captioner
 from wsgic_lib.processes import own_part, whole_batch
 from wsgic_lib.search import beam_search, sample
-from wsgic_lib.text.tokens import words
+from wsgic_lib.text.tokens import join, words
 from wsgic_lib.text.vocabulary import END, PAD, Vocabulary
 from wsgic_lib.training.batches import Examples, Stage, pad_captions
 from wsgic_lib.training.cider import CiderD
@@ -39,6 +39,12 @@ class Critic:
 
     def reward(self, captions: Tensor, photos: Tensor) -> Tensor:
         """captions: (B, K, T). Returns (B, K)."""
+        if own := self.model.network.parts.reward:
+            decode, pairs = self.model.vocabulary.decode, zip(captions.tolist(), photos.tolist(), strict=True)
+            rewards = [
+                [float(own(join(decode(ids)), self.examples.captions[n])) for ids in drawn] for drawn, n in pairs
+            ]
+            return torch.tensor(rewards, device=captions.device)
         both = captions, pad_captions([self.references[n] for n in photos.tolist()]).to(captions.device)
         return self.cider(*(x if self.settings.end_token else x.masked_fill(x == END, PAD) for x in both)).float()
 
