@@ -36,4 +36,5 @@ parts:
       - file: book/reference/metrics
       - file: book/reference/departures
       - file: book/reference/results
+      - file: book/reference/instructors
       - file: book/reference/bibliography

@@ -10,7 +10,7 @@ from typing import Any
 
 from wsgic_lib.book import recorded
 from wsgic_lib.metrics.report import figure, ladder_table, report, table
-from wsgic_lib.viz import tables
+from wsgic_lib.viz import ablations, tables
 
 ROOT = Path(__file__).parent.parent
 _BLOCK = re.compile(r"(<!-- results: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -107,6 +107,43 @@ def box_search() -> str:
         rows.append([photos, row["words"], together, singly, singly / together, row["same_boxes"]])
     header = ["Photos", "Words", "Together (ms)", "One at a time (ms)", "Ratio", "Same boxes"]
     return f"{table(header, rows)}\n\n{_method(results)}"
+
+
+def ablation(*numbers: str) -> str:
+    results = recorded("ablations")
+    return "\n\n".join([*(ablations.ablation_table(results, number) for number in numbers), _method(results)])
+
+
+def self_critical() -> str:
+    results = recorded("self-critical")
+    difference = results["reward"]["largest_difference"]
+    parts = [ablations.self_critical_table(results), ablations.end_token_table(results)]
+    parts.append(f"On 500 validation captions, the reward and pycocoevalcap's CIDEr-D differ by at most {difference}.")
+    return "\n\n".join([*parts, _method(results)])
+
+
+def fine_tune() -> str:
+    return f"{ablations.scores_table(recorded('fine-tune')['models'])}\n\n{_method(recorded('fine-tune'))}"
+
+
+def mistakes() -> str:
+    results = recorded("mistakes")
+    return "\n\n".join([tables.mistakes_table(results), tables.gender_table(results), _method(results)])
+
+
+def scaling() -> str:
+    results = recorded("scaling")
+    rows = [[photos, size["seconds"], f"{size['gigabytes']:.2f}"] for photos, size in results["sizes"].items()]
+    return f"{table(['Training photos', 'Seconds an epoch', 'Peak (GB)'], rows)}\n\n{_method(results)}"
+
+
+def grading() -> str:
+    results = recorded("grading")
+    return (
+        f"{results['submissions']} submissions of `{results['assignment']}`, three of which loop, crash or eat "
+        f"memory, took {results['seconds']:.0f} seconds. A second run gave "
+        f"{'the same' if results['same_twice'] else 'other'} marks. {_method(results)}"
+    )
 
 
 def refresh(text: str) -> str:

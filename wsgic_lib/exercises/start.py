@@ -96,7 +96,7 @@ EXERCISES = {
     "macro_mean": Exercise(
         macro_mean,
         "Take each class's share of hits first. A class with no entry still counts in the divisor.",
-        [({"dog": [True, True, False, True], "ball": [False]}, 2), ({"dog": [True]}, 4), ({}, 3)],
+        [({"dog": [True, True, False, True], "ball": [False]}, 2), ({"dog": [True], "cat": [False, True]}, 4), ({}, 3)],
         {
             "That is the mean over words. Does each class weigh the same?": lambda outcomes, _: (
                 100 * sum(map(sum, outcomes.values())) / max(sum(map(len, outcomes.values())), 1)
