@@ -40,11 +40,12 @@ def run(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
 
 def fault(function: Callable[..., Any], arguments: Sequence[Any], expected: Any) -> tuple[str | None, Any]:
     """What is wrong, or None; and the function's answer."""
-    call = f"{getattr(function, '__name__', 'your function')}({', '.join(map(shown, arguments))})"
+    name = getattr(function, "__name__", "your function")
+    call = f"{name}({', '.join(map(shown, arguments))})"
     try:
         answer = run(function, arguments)
     except NotImplementedError:
-        return "It is not written yet.", None
+        return f"{name} is not written yet.", None
     except Exception as error:
         return f"{call} raised {type(error).__name__}: {error}", None
     if same(answer, expected):

@@ -50,7 +50,7 @@ TABLES: dict[str, list[Row]] = {
     ],
 }
 SCORES = {"bleu_4": "BLEU-4", "cider": "CIDEr", "f1_all": "F1_all", "f1_loc": "F1_loc", "phrase_accuracy": "Given"}
-WORDING = {"length": "Words", "ends_in_a_or_with": 'End in "a" or "with"', "unfinished": "Unfinished"}
+WORDING = {"length": "Words", "ends_in_a_or_with": '"a", "with"', "unfinished": "Unfinished"}
 
 
 def over_seeds(runs: Sequence[Mapping[str, float]], key: str) -> float | str:
@@ -66,7 +66,7 @@ def ablation_table(results: Mapping[str, Any], number: str) -> str:
     central = {"II": "table2-rgm", "VII-VIII": "table7-tokens"}.get(number, "table3-deit")
     boxes = [over_seeds(results["runs"][central], f"central_{key}") for key in ("f1_all", "f1_loc")]
     rows.append(["Central 80% as the box", "", "", *boxes, results["runs"][central][0]["central_phrase_accuracy"], ""])
-    return table([f"Table {number}", *SCORES.values(), "The paper's CIDEr / F1_loc"], rows)
+    return table([f"Table {number}", *SCORES.values(), "Paper: CIDEr / F1_loc"], rows)
 
 
 def scores_table(models: Mapping[str, Mapping[str, float]], wording: bool = False) -> str:

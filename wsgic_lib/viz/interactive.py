@@ -10,7 +10,7 @@ from IPython.display import HTML
 
 from wsgic_lib.data.photos import open_photo
 from wsgic_lib.data.samples import credit
-from wsgic_lib.grounding.boxes import Box, Size, area, central_box
+from wsgic_lib.grounding.boxes import Box, Size, area
 from wsgic_lib.grounding.maps import map_to_box, upsample
 from wsgic_lib.result import Word
 from wsgic_lib.text.tokens import words
@@ -99,7 +99,7 @@ def reading_slider(models: Mapping[str, TopDownCaptioner], photo: str | Path, te
 def iou_figure(photo: str | Path, truth: Box, name: str) -> HTML:
     """Drag a box, and watch its IoU with the true one."""
     size = open_photo(photo).size
-    start = [round(x) for x in central_box(size, 0.4)]
+    start = [side * share // 100 for share in (5, 40) for side in size]
     mine = (
         f'<div class="box mine" style="--colour:{word_colour(0)}" tabindex="0" role="application" '
         'aria-label="Your box. Arrow keys move it, and with Shift they resize it."><span class="corner"></span></div>'

@@ -72,8 +72,8 @@ def gender_table(results: Mapping[str, Any]) -> str:
         ]
         rows.append([f"`{name}`", *shares])
     female, male, neither = (sum(model["gender"][group].values()) for group in ("female", "male", "neither"))
-    header = [f"Male words, for {female} female photos", f"Female words, for {male} male photos"]
-    return table(["Model", *header, f"Male words, for {neither} with neither", "Female words, for those"], rows)
+    header = [f"Female → male ({female})", f"Male → female ({male})"]
+    return table(["Model", *header, f"None → male ({neither})", "None → female"], rows)
 
 
 def mistakes_table(results: Mapping[str, Any]) -> str:
