@@ -37,4 +37,5 @@ parts:
       - file: book/reference/departures
       - file: book/reference/results
       - file: book/reference/instructors
+      - file: book/reference/architecture
       - file: book/reference/bibliography

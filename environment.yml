@@ -7,4 +7,4 @@ dependencies:
   - openjdk=17  # for METEOR
   - pip
   - pip:
-      - --editable .[book,dev]
+      - --editable .[book,course,dev]

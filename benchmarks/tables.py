@@ -155,7 +155,12 @@ def refresh(text: str) -> str:
 
 
 def pages() -> list[Path]:
-    return [ROOT / "README.md", *ROOT.glob("book/**/*.md"), *ROOT.glob("wsgic_lib/pretrained/*/README.md")]
+    return [
+        ROOT / "README.md",
+        ROOT / "CONTRIBUTING.md",
+        *ROOT.glob("book/**/*.md"),
+        *ROOT.glob("wsgic_lib/pretrained/*/README.md"),
+    ]
 
 
 if __name__ == "__main__":

@@ -266,7 +266,7 @@ def grade(
 
     results = grading.grade(name, submissions, out, source, grading.Limits(seconds, gigabytes))
     noted = sum(bool(result.reasons) for result in results.values())
-    typer.echo(f"{len(results)} submissions are marked in {out / grading.MARKS}; {noted} have a reason to read.")
+    typer.echo(f"The marks are in {out / grading.MARKS}. Submissions: {len(results)}; needing attention: {noted}.")
 
 
 def main() -> NoReturn:

@@ -1,6 +1,7 @@
 """Reading users' text files, writing our own without ever leaving half of one, and where caches go."""
 
 import codecs
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,6 +62,14 @@ def read_text(path: Path) -> str:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_TEXT_BYTES >> 30} GiB")
         return decode(path.read_bytes(), path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def file_key(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 

@@ -13,6 +13,8 @@ from wsgic_lib import InputError
 from wsgic_lib.data.check import check
 from wsgic_lib.data.splits import SPLITS, split_by_lot
 from wsgic_lib.data.table import read_table
+from wsgic_lib.training.corpora import corpora
+from wsgic_lib.training.recipe_files import load_recipe
 
 NAMES = ["a.png", "café b.png", "c.png", "d.png"]
 CLEAN = 'image,caption\na.png,"A dog, running"\na.png,a dog runs; fast\ncafé b.png,a cup\nc.png,two cats\nd.png,a hat\n'
@@ -55,6 +57,8 @@ MESSY = {
     "paths": CLEAN.replace("c.png", "images/c.png").replace("d.png", r"C:\me\Images\d.png").replace("a.png", "./a.png"),
     "no extension": CLEAN.replace("c.png", "c"),
     "loose accent": CLEAN.replace("é", "e\u0301"),
+    "space after a quote": CLEAN.replace('running"', 'running" '),
+    "no last newline": CLEAN.strip(),
     "more columns": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
 }
 
@@ -83,6 +87,8 @@ def test_whatever_a_spreadsheet_writes_is_read_back(tmp_path_factory, captions, 
         ("image,caption,Caption\na.png,x,y", "two columns are called caption"),
         ("image,caption\na.png,x\nc.png,a dog, running", "line 3 has more cells"),
         ('image,caption\na.png,"a dog\nc.png,a cat', "line 2 has a stray quotation mark"),
+        ('image,caption\na.png,"a dog\nc.png,a cat\nd.png,a nail of 5"', "line 2 has a stray quotation mark"),
+        ('image,caption\na,x\nc,"a dog\nd,a cat', "line 3 has a stray quotation mark"),
         ("image,caption\n,a dog", "line 2 names no image"),
         ("image,caption\na.png,café".encode("cp1252"), "not UTF-8"),
         ("image,caption\na.png," + "a " * 1001, "longer than the limit"),
@@ -208,3 +214,37 @@ def test_check_counts_and_names_every_problem(tmp_path, scenes):
     said = str(check(folder, progress=False))
     for part in ("gone.png (train): no such", "d.png: not an image", "a.png (train), c.png (val)", "1 photos have no"):
         assert part in said
+
+
+def test_photos_in_a_linked_folder_are_found_once_and_with_no_extension(tmp_path):
+    folder = make(tmp_path / "set", "image,caption\ncats/a,x")
+    (folder / "images/cats").symlink_to(make(tmp_path / "elsewhere") / "images")
+    (folder / "images/again").symlink_to(folder / "images")
+    assert held(folder)["train"] == [("cats/a.png", "a.png", ("x",))]
+
+
+def test_two_photos_never_share_an_id(tmp_path):
+    with pytest.raises(InputError, match="would both be photo 1"):
+        wsgic.open_dataset(make(tmp_path, "cats/1.jpg#0\ta cat\ndogs/1.jpg#0\ta dog", "all.token"))
+
+
+def test_boxes_that_cannot_be_scored_are_pointed_out(tmp_path):
+    folder = make(tmp_path, "image,caption\na.png,an ice cream cone")
+    (folder / "boxes.csv").write_text("image,word,x1,y1,x2,y2\na.png,ice cream cone,0,0,9,9\na.png,puppy,0,0,9,9")
+    findings = check(folder, progress=False)
+    assert findings.splits["train"]["boxed_words"] == 1 and "['puppy']" in findings.notes[0]
+    (folder / "boxes.csv").write_text("image,word,x1,y1,x2,y2\na.png,cone,0.1,0.1,0.5,0.9")
+    assert "not a box in the pixels of a.png" in check(folder, progress=False).problems[0]
+
+
+def test_a_trained_photo_is_known_again_with_other_captions_or_in_another_public_layout(tmp_path, root):
+    first = make(tmp_path / "first", "image,caption,split\na.png,a ball,train")
+    later = make(tmp_path / "later", "image,caption,split\na.png,a tent,val\nc.png,a kite,train")
+    model = wsgic.train("fine-tune", first, tmp_path / "run", {"start": "scenes", "epochs": 1}, progress=False)
+    with pytest.raises(InputError, match="trained on every val"):
+        wsgic.evaluate(model, later, "val")
+    assert corpora(later, load_recipe("fine-tune", {"start": tmp_path / "run"}))[1].records == []
+    name = (root / "data/flickr8k-entities/train.txt").read_text().split()[0] + "_0123456789.jpg"
+    public = make(tmp_path / "public", karpathy([name], ["test"]), "dataset_flickr8k.json", names=[name])
+    with pytest.raises(InputError, match="trained on every test"):
+        wsgic.evaluate(wsgic.load("top-down"), public)

@@ -101,7 +101,7 @@ def test_a_missing_split_or_photo_is_explained(folder):
     with pytest.raises(InputError, match=r"no test split.*val2017"):
         wsgic.open_dataset(folder).records("test")
     (folder / "val2017/000000000002.jpg").unlink()
-    with pytest.raises(InputError, match=r"2\.jpg: no such photo"):
+    with pytest.raises(InputError, match="val photos are missing: 2"):
         wsgic.open_dataset(folder).records("val")
 
 

@@ -72,6 +72,7 @@ def test_a_download_opens_with_our_splits_and_is_not_fetched_twice(mirror, serve
         ("gone", "404"),
         ("changed", "checksum is wrong"),
         ("page", "web page"),
+        ("empty", "sent nothing"),
         ("short", "not a whole zip"),
         ("other", "holds no Flicker8k_Dataset"),
         ("../escape", "outside the folder"),
@@ -82,8 +83,8 @@ def test_a_failed_download_leaves_no_folder_and_the_next_try_goes_on(mirror, ser
     good = mirror.photos.read_bytes()
     if fault == "cut":
         server.cut.add(mirror.photos.name)
-    elif fault in ("changed", "page", "short"):
-        mirror.photos.write_bytes(b"<!DOCTYPE html>" if fault == "page" else good[:-30])
+    elif fault in ("changed", "page", "empty", "short"):
+        mirror.photos.write_bytes({"page": b"<!DOCTYPE html>", "empty": b""}.get(fault, good[:-30]))
     elif fault != "gone":
         write_zip(mirror.photos, {fault: b"x"})
     if fault != "changed":
@@ -119,3 +120,14 @@ def test_every_source_is_https_and_an_unknown_name_gets_the_choices():
     assert all(file.url.startswith("https://") for source in sources().values() for file in source.files)
     with pytest.raises(InputError, match="choose from flickr8k-entities, flickr30k-entities, coco, coco-1k, gallery"):
         download("flickr")
+
+
+def test_a_disk_that_fills_keeps_the_archives_and_a_linked_folder_is_filled(mirror, server, tmp_path, monkeypatch):
+    (tmp_path / "big disk").mkdir()
+    mirror.target.parent.mkdir()
+    mirror.target.symlink_to(tmp_path / "big disk")
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"Dataset\.zip needs"):
+        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1e9 * (len(server.asked) < 4)))
+        download(NAME, progress=False)
+    download(NAME, progress=False)
+    assert len(server.asked) == 4 and (tmp_path / "big disk/annotations.zip").exists()

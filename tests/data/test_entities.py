@@ -73,7 +73,7 @@ def test_files_as_people_save_them_read_the_same(folder):
     [
         ("test.txt", None, "test.txt: No such file"),
         ("test.txt", b"", "lists no photos"),
-        ("test.txt", b"77\n78", "1 of the 2 ids .* '78'"),
+        ("test.txt", b"77\n78", "1 of its 2 test photos are missing: 78"),
         ("Sentences/77.txt", b"\n", "77.txt has no captions"),
         ("Sentences/77.txt", b"[/EN#1/people A man", "bracket"),
         ("Sentences/77.txt", "café".encode("latin-1"), "77.txt: not UTF-8"),

@@ -81,6 +81,7 @@ def test_a_recipe_builds_on_a_base_which_can_be_changed(tmp_path):
         ("self-critical", {"self_critical.samples": 1}, "no others"),
         ("flickr8k", {"start": "aligned"}, "another model than aligned"),
         ("fine-tune", {"start": "scenes", "model.family": "pagnet"}, "another model than scenes"),
+        ("fine-tune", {"start": "scenes", "model.heads": 2}, "another model than scenes"),
         ("fine-tune", {"start": "nowhere"}, "unknown model"),
         ("aligned", {"scheduled_sampling": 0.1}, "no scheduled sampling"),
         ("pagnet", {"backbone.name": "detr-resnet-50"}, "only the top-down"),

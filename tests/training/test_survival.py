@@ -13,6 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import wsgic_lib as wsgic
 from wsgic_lib import InputError
 from wsgic_lib.data import cache
+from wsgic_lib.metrics.report import report
 from wsgic_lib.topdown.model import TopDown
 from wsgic_lib.training.budget import estimate
 from wsgic_lib.training.checkpoints import read_tensors, write_tensors
@@ -148,5 +149,23 @@ def test_a_run_is_not_scored_on_photos_that_it_trained_on(scenes, own_scenes, tm
     (own_scenes / "train.txt").write_text("train-00000")
     later = wsgic.train("fine-tune", own_scenes, tmp_path / "later", {"start": tmp_path / "run"}, progress=False)
     for model in (wsgic.load(tmp_path / "run"), later):
-        with pytest.raises(InputError, match="trained on 1 of the 2 test photos"):
-            wsgic.evaluate(model, own_scenes, progress=False)
+        scores = wsgic.evaluate(model, own_scenes, meteor=False, progress=False)
+        assert (scores["photos"], scores["left_out"]) == (1, 1) and "1 of this split's photos" in report(scores)
+
+
+def test_a_photo_that_broke_the_first_epoch_can_be_mended(scenes, own_scenes, tmp_path, monkeypatch):
+    monkeypatch.setenv("WSGIC_CACHE_GB", "0")
+    (own_scenes / "images/train-00007.png").write_text("broken")
+    with pytest.raises(InputError, match="train-00007"):
+        train(own_scenes, tmp_path / "run")
+    shutil.copy(scenes / "images/train-00007.png", own_scenes / "images")
+    train(own_scenes, tmp_path / "run")
+    (tmp_path / "run/history.json").write_text("")
+    train(own_scenes, tmp_path / "run")
+    assert len(read_history(tmp_path / "run")) == 2
+
+
+def test_weights_too_large_to_save_are_a_divergence(own_scenes, tmp_path):
+    (own_scenes / "val.txt").unlink()
+    with pytest.raises(InputError, match="diverged"):
+        train(own_scenes, tmp_path / "run", epochs=1, batch_photos=40, learning_rate=1e6)

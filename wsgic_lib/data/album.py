@@ -22,7 +22,7 @@ class Album:
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for name, path in self._exact.items():
             self._by_path[_plain(name)].append(path)
-            for short in (path.name, path.stem):
+            for short in {path.name, path.stem, name.removesuffix(path.suffix)}:
                 self._by_name[_plain(short)].append(path)
 
     def find(self, name: str) -> Path | None:

@@ -4,7 +4,6 @@ A backbone has its own folder, named by its fingerprint. There `features.f16` ho
 the SHA-256 of each row's file. Both only grow, and a key is written after its row: whatever has a key is whole.
 """
 
-import hashlib
 import os
 import shutil
 from collections.abc import Sequence
@@ -22,20 +21,12 @@ from wsgic_lib.backbone import Backbone
 from wsgic_lib.data.photos import open_photo
 from wsgic_lib.device import full_precision
 from wsgic_lib.errors import InputError
-from wsgic_lib.files import cache_folder
+from wsgic_lib.files import cache_folder, file_key
 
 VERSION = 1  # raise it when the layout or the preprocessing changes
 KEY_BYTES = 32
 BATCH = 16
 RESERVE = 2 * 10**9  # of the disk, left for checkpoints and everything else
-
-
-def file_key(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def run_backbone(backbone: Backbone, photos: Sequence[Path]) -> Tensor:

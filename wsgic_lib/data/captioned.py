@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from wsgic_lib.data.album import Album
+from wsgic_lib.data.coco import coco_id
+from wsgic_lib.data.entities import flickr_id
 from wsgic_lib.data.instances import reference_caption
 from wsgic_lib.data.karpathy import karpathy_splits, read_karpathy
 from wsgic_lib.data.photos import open_photo
@@ -53,7 +55,8 @@ class Captioned(Dataset):
         if len(text := spaced(caption).split()) > MAX_TOKENS:
             raise InputError(f"{self.file}: {where}: the caption is longer than the limit of {MAX_TOKENS} tokens")
         if words(caption):
-            self._names[id] = name
+            if self._names.setdefault(id, name) != name:
+                raise InputError(f"{self.file}: {where}: {name} and {self._names[id]} would both be photo {id}")
             self._captions[id].append(" ".join(text))
 
     def read_lists(self, paths: dict[str, Path]) -> Splits:
@@ -76,15 +79,21 @@ class Captioned(Dataset):
     def photo(self, id: str) -> Path | None:
         return self.album.find(self._names[id])
 
+    def public_id(self, id: str) -> str | None:
+        return coco_id(self._names[id]) or flickr_id(self._names[id])
+
     def classes(self) -> dict[str, str]:
         return {word: word for boxes in self._boxes.values() for word in boxes}
 
     def references(self, split: str) -> list[Reference]:
         classes, references = self.classes(), []
         for record in self.records(split):
-            boxes = self._boxes.get(record.image, {})
+            boxes, size = self._boxes.get(record.image, {}), open_photo(record.image).size
+            for x1, y1, x2, y2 in (box for found in boxes.values() for box in found):
+                if x1 >= size[0] or y1 >= size[1] or max(x2, y2) <= 1 or min(x2, y2) < 0:
+                    raise InputError(f"boxes.csv: {(x1, y1, x2, y2)} is not a box in the pixels of {record.id}, {size}")
             captions = tuple(reference_caption(caption, boxes, classes) for caption in record.captions)
-            references.append(Reference(record.id, open_photo(record.image).size, captions))
+            references.append(Reference(record.id, size, captions))
         return references
 
     @cached_property
@@ -100,12 +109,15 @@ class Captioned(Dataset):
                 raise InputError(f"{path}: line {line}: a box needs x1 <= x2 and y1 <= y2; these are edges, not sizes")
             if not ((photo := self.album.find(row["image"])) and (word := words(row["word"]))):
                 raise InputError(f"{path}: line {line}: {'no word' if photo else 'no such photo as ' + row['image']}")
-            boxes[photo].setdefault(" ".join([*word[:-1], singular(word[-1])]), []).append((x1, y1, x2, y2))
+            boxes[photo].setdefault(" ".join([*word[-2:-1], singular(word[-1])]), []).append((x1, y1, x2, y2))
         return boxes
 
 
 class CaptionTable(Captioned):
     format = "a caption table"
+
+    def public_id(self, id: str) -> None:
+        """A user's numbers may mean anything."""
 
     def read(self) -> Splits:
         chosen: dict[str, str] = {}

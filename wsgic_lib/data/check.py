@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
+from wsgic_lib.data.captioned import Captioned
 from wsgic_lib.data.datasets import Source, open_dataset
 from wsgic_lib.data.photos import find_photos, open_photo
 from wsgic_lib.data.records import Dataset
@@ -38,18 +39,18 @@ def _fingerprint(photo: Path) -> bytes | InputError:
         return error
 
 
-def _boxed_words(dataset: Dataset, split: str, findings: Findings) -> int:
+def _boxed_words(dataset: Dataset, split: str, findings: Findings) -> list[str]:
     try:
-        return sum(len(caption.mentions) for reference in dataset.references(split) for caption in reference.captions)
+        return [m.label for reference in dataset.references(split) for c in reference.captions for m in c.mentions]
     except InputError as error:
         findings.problems.append(f"{split} cannot be scored: {error}")
-        return 0
+        return []
 
 
 def check(data: Source, progress: bool = True) -> Findings:
     """Decodes every photo. A folder that cannot be opened at all raises InputError."""
     dataset = open_dataset(data)
-    findings, photos = Findings(dataset.format, dataset.split_by), []
+    findings, photos, named = Findings(dataset.format, dataset.split_by), [], set()
     for split in SPLITS:
         try:
             found = {id: (dataset.photo(id), len(dataset.captions(id))) for id in dataset.ids(split)}
@@ -59,10 +60,12 @@ def check(data: Source, progress: bool = True) -> Findings:
         missing = [f"{id} ({split}): no such photo" for id, (photo, _) in found.items() if not photo]
         findings.problems += missing
         photos += [(photo, split) for photo, _ in found.values() if photo]
+        boxed = [] if missing else _boxed_words(dataset, split, findings)
+        named.update(boxed)
         findings.splits[split] = {
             "photos": len(found),
             "captions": sum(count for _, count in found.values()),
-            "boxed_words": 0 if missing else _boxed_words(dataset, split, findings),
+            "boxed_words": len(boxed),
         }
     copies = defaultdict(list)
     with ThreadPoolExecutor(4) as pool:
@@ -77,8 +80,10 @@ def check(data: Source, progress: bool = True) -> Findings:
     for same in copies.values():
         if len({split for _, split in same}) > 1:
             findings.problems.append(f"one picture is in two splits: {', '.join(f'{p.name} ({s})' for p, s in same)}")
-    if not photos:
-        findings.problems.append("no split has a photo")
+    if not findings.splits.get("train", {}).get("photos"):
+        (findings.notes if photos else findings.problems).append("there are no photos to train on")
+    if isinstance(dataset, Captioned) and not findings.problems and (idle := sorted(dataset.classes().keys() - named)):
+        findings.notes.append(f"these words of boxes.csv are in no caption of their photos, so are not scored: {idle}")
     if unused := sorted(set(find_photos(dataset.folder)) - {photo for photo, _ in photos}):
         findings.notes.append(f"{len(unused)} photos have no caption or are in no split; the first is {unused[0]}")
     return findings

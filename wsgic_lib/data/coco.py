@@ -4,6 +4,7 @@ Captions come from `annotations/captions_<part>.json`, and photos from `<part>/`
 `annotations/instances_<part>.json`, which only `references` and `classes` open.
 """
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
@@ -77,6 +78,11 @@ def _photo_id(name: str) -> str:
     return Path(name).stem.rpartition("_")[2].lstrip("0") or "0"
 
 
+def coco_id(name: str) -> str | None:
+    match = re.fullmatch(r"(?:COCO_[a-z]+20\d\d_)?(\d{12})\.jpg", name)
+    return f"coco:{int(match[1])}" if match else None
+
+
 def caption_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("annotations/captions_*.json"))
 
@@ -92,6 +98,9 @@ class Coco(Dataset):
         self._lists, path = listed_splits(folder), folder / "dataset_coco.json"
         self._karpathy = karpathy_splits(read_karpathy(path)) if path.exists() and not self._lists else None
         self.split_by = "its lists" if self._lists else path.name if self._karpathy else "COCO's own parts"
+
+    def public_id(self, id: str) -> str | None:
+        return coco_id(self._photos[id].path.name)
 
     def has(self, split: str) -> bool:
         if self._lists or self._karpathy:

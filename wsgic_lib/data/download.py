@@ -67,9 +67,9 @@ def _fetch(file: File, folder: Path, progress: bool) -> Path:
     path = folder / file.name
     with path.open("rb") as opened:
         start = opened.read(200)
-    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+    if not start or start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         path.unlink()
-        raise InputError(f"{file.url}: the server sent a web page in place of the file")
+        raise InputError(f"{file.url}: the server sent nothing, or a web page, in place of the file")
     return path
 
 
@@ -79,23 +79,20 @@ def _unpack(archive: Path, file: File, folder: Path, progress: bool) -> None:
         with zipfile.ZipFile(archive) as opened:
             for name in opened.namelist():
                 if (path := PureWindowsPath(name)).anchor or ".." in path.parts:
-                    raise InputError(f"{file.url}: {name} would be unpacked outside the folder")
+                    raise zipfile.BadZipFile(f"{name} would be unpacked outside the folder")
             if not file.unpack and opened.testzip():
                 raise zipfile.BadZipFile("a member fails its check")
             if absent := [
                 pattern for pattern in file.unpack if not any(fnmatch(n, pattern) for n in opened.namelist())
             ]:
-                raise InputError(f"{file.url}: holds no {absent[0]}")
+                raise zipfile.BadZipFile(f"it holds no {absent[0]}")
             wanted = [m for m in opened.infolist() if any(fnmatch(m.filename, pattern) for pattern in file.unpack)]
             _need(sum(member.file_size for member in wanted), folder, file.name)
             for member in tqdm(wanted, f"unpacking {file.name}", unit="file", disable=not (progress and wanted)):
                 opened.extract(member, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         archive.unlink()
-        raise InputError(f"{file.url}: not a whole zip file ({error})") from None
-    except InputError:
-        archive.unlink()
-        raise
+        raise InputError(f"{file.url}: not a whole zip file of the data ({error})") from None
 
 
 def download(name: str, root: str | Path | None = None, progress: bool = True) -> Path:
@@ -103,7 +100,8 @@ def download(name: str, root: str | Path | None = None, progress: bool = True) -
     if name not in (known := sources()):
         raise InputError(f"unknown data set {name!r}: choose from {', '.join(known)}")
     source, root = known[name], Path(root or data_root()).expanduser()
-    target, work = root / name, root / f".{name}.part"
+    target = (root / name).resolve() if (root / name).is_symlink() else root / name  # to a larger disk, say
+    root, work = target.parent, target.with_name(f".{name}.part")
     root.mkdir(parents=True, exist_ok=True)
     with FileLock(root / f".{name}.lock"):
         if (target / RECEIPT).exists():

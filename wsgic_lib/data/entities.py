@@ -61,6 +61,10 @@ def _photo_id(name: str) -> str:
     return re.sub(r"^(\d+)_[0-9a-fA-F]{10}$", r"\1", Path(name).stem)
 
 
+def flickr_id(name: str) -> str | None:
+    return f"flickr:{id}" if (id := _photo_id(name)).isdecimal() and len(id) > 4 else None
+
+
 def has_entities(folder: Path) -> bool:
     return any((folder / name).exists() for name in ("annotations.zip", "Sentences", "annotations/Sentences"))
 
@@ -78,6 +82,9 @@ class Entities(Dataset):
         path = folder / "dataset_flickr30k.json"
         self._karpathy = karpathy_splits(read_karpathy(path)) if path.exists() and not listed_splits(folder) else None
         self.split_by = path.name if self._karpathy else "its lists"
+
+    def public_id(self, id: str) -> str | None:
+        return flickr_id(id)
 
     def has(self, split: str) -> bool:
         return bool(self._karpathy) or split in listed_splits(self.folder)

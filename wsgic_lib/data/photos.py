@@ -91,8 +91,12 @@ def _from_array(photo: Any) -> Image.Image:
 
 def find_photos(folder: Path) -> list[Path]:
     """The photos in and below a folder, sorted. Hidden files and folders, and macOS's leftovers, are passed over."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+    found, visited = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:  # a link led back
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted(path for path in found if path.suffix.lower() in SUFFIXES)

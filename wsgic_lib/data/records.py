@@ -23,6 +23,7 @@ class Corpus:
 
     records: list[Record]
     without_photos: list[tuple[str, ...]] = field(default_factory=list)  # the captions of each absent photo
+    seen: set[str] = field(default_factory=set)  # what identifies these photos, and those of the starting model
 
     @property
     def captions(self) -> list[tuple[str, ...]]:
@@ -77,6 +78,10 @@ class Dataset(ABC):
     @abstractmethod
     def classes(self) -> dict[str, str]:
         """The words that grounding is scored on, and the class of each."""
+
+    def public_id(self, id: str) -> str | None:
+        """What the photo is called in every copy of a public set."""
+        return None
 
     def has(self, split: str) -> bool:
         return True

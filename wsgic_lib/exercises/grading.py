@@ -135,7 +135,7 @@ def grade(
         results = dict(zip(students, tqdm(marked, "grading", len(students), disable=not progress), strict=True))
     rows = csv.writer(table := io.StringIO())
     manual = [f"{cell_id(cell)} (by hand, of {cell.metadata.nbgrader.points:g})" for cell in assignment.manual]
-    rows.writerow(map(_as_text, ["student", "total", "out_of", *assignment.points, *manual, "reason", "format"]))
+    rows.writerow(map(_as_text, ["student", "total", "out_of", *assignment.points, *manual, "reason", "file_format"]))
     (out / "feedback").mkdir()
     for student, result in results.items():
         marks = [

@@ -38,4 +38,4 @@ def verify(function: Callable[..., Any], *arguments: Any, gives: Any, hint: str 
     """Raises AssertionError, with the input and the hint, unless the function gives this by its own work."""
     message, answer = compare.fault(own_work(function), arguments, gives)
     if message:
-        raise AssertionError(f"{message} {hint if answer is not None else ''}".strip())
+        raise AssertionError(f"{message} About this input: {hint}" if hint and answer is not None else message)

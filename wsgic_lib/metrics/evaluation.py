@@ -1,6 +1,7 @@
 """Scores a model on a split, beside the trivial boxes."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from wsgic_lib.captioner import Captioner
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.datasets import open_dataset
 from wsgic_lib.data.records import Dataset, Record, Reference
-from wsgic_lib.data.seen import read_seen, seen_key
+from wsgic_lib.data.seen import read_seen, seen_keys
 from wsgic_lib.errors import InputError
 from wsgic_lib.metrics.baselines import BOX_RULES, BoxRule, start_window
 from wsgic_lib.metrics.captions import caption_scores, ciders
@@ -94,7 +95,7 @@ def type_scores(references: Sequence[Reference], answers: Sequence[Answer]) -> d
 
 
 def _intervals(
-    records: Sequence[Record], references: Sequence[Reference], answers: Sequence[Answer]
+    records: Sequence[Record], references: Sequence[Reference], answers: Sequence[Answer], boxed: bool
 ) -> dict[str, float]:
     each = ciders([answer.text for answer in answers], [record.captions for record in records])
     written = {reference.id: answer.written for reference, answer in zip(references, answers, strict=True)}
@@ -102,20 +103,21 @@ def _intervals(
 
     def score(photos: Sequence[int]) -> dict[str, float]:
         drawn = [references[n] for n in photos]
-        scores = f1_scores(drawn, written) | given_accuracy(drawn, given)
+        scores = f1_scores(drawn, written) | given_accuracy(drawn, given) if boxed else {}
         return scores | ({"cider": fmean(each[n] for n in photos)} if each else {})
 
     return bootstrap(score, range(len(references)))
 
 
-def _held_out(model: Captioner, dataset: Dataset, split: str) -> list[Record]:
+def _held_out(model: Captioner, dataset: Dataset, split: str) -> tuple[list[Record], list[Reference]]:
+    """The split, less any photos that the model was trained on."""
     if not (records := dataset.records(split)):
         raise InputError(f"{dataset.folder}: its {split} split has no photos")
-    if split != "train" and (seen := read_seen(model.folder).intersection(map(seen_key, records))):
-        raise InputError(
-            f"this model was trained on {len(seen)} of the {len(records)} {split} photos in {dataset.folder}"
-        )
-    return records
+    trained = read_seen(model.folder) if split != "train" else set()
+    unseen = [not (trained and seen_keys(dataset, record.id) & trained) for record in records]
+    if not any(unseen):
+        raise InputError(f"this model was trained on every {split} photo in {dataset.folder}")
+    return list(compress(records, unseen)), list(compress(dataset.references(split), unseen))
 
 
 def evaluate(
@@ -133,7 +135,7 @@ def evaluate(
     `submission` is a folder for the model's answers, in the official evaluators' formats.
     """
     dataset = open_dataset(data)
-    records, references = _held_out(model, dataset, split), dataset.references(split)
+    records, references = _held_out(model, dataset, split)
     classes, files = dataset.classes(), submission and submission_files(Path(submission).expanduser())
     answers = answer_all(model, records, references, classes, progress)
     if files:
@@ -150,6 +152,7 @@ def evaluate(
     return {
         "split": split,
         "photos": len(records),
+        "left_out": len(dataset.ids(split)) - len(records),
         "search": model.search.model_dump(),
         "teacher": model.teacher,
         "box_supervised": model.recipe.box_supervised,
@@ -159,5 +162,5 @@ def evaluate(
         "grounding": {name: grounding_scores(references, answers, rule) for name, rule in rules.items() if boxed},
         "entity_ap": type_scores(references, answers),
         "relation_map": mean_average_precision(np.stack(logits), targets) if logits else None,
-        "intervals": _intervals(records, references, answers) if intervals else {},
+        "intervals": _intervals(records, references, answers, boxed) if intervals else {},
     }

@@ -77,4 +77,6 @@ def report(scores: Mapping[str, Any]) -> str:
     )
     parts[-1] += f" No reference mentions {words['unmentioned']:.1f}% of the things named." * bool(scores["grounding"])
     parts += [f"{CAPTION_SCORES.get(key, key.title())} is missing: {why}." for key, why in scores["missing"].items()]
+    if scores.get("left_out"):
+        parts.append(f"The model was trained on {scores['left_out']} of this split's photos, which are left out.")
     return "\n\n".join(parts)

@@ -1,6 +1,7 @@
 """A run's curves: `history.json`, and the same numbers for TensorBoard."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
@@ -14,7 +15,9 @@ TENSORBOARD = "tensorboard"
 
 def write_curves(folder: Path, history: History) -> None:
     """Adds the epochs that `history.json` lacks. It is written last, so whatever it has, TensorBoard has too."""
-    logged = len(read_history(folder)) if (folder / HISTORY).exists() else 0
+    logged = 0
+    with suppress(ValueError):  # it is absent or damaged, and the checkpoint has it all
+        logged = len(read_history(folder))
     if new := history[logged:]:
         with SummaryWriter(folder / TENSORBOARD, purge_step=logged + 1) as board:  # a cut-off try is dropped
             for row in new:

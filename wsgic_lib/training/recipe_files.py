@@ -14,6 +14,7 @@ from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.files import read_text
 from wsgic_lib.training.recipe import Recipe
 
+SHAPELESS = ("family", "heads", "relation_heads", "cls_token")  # the weights would load, and mean something else
 Values = dict[str, Any]
 
 
@@ -58,9 +59,11 @@ def load_recipe(name: str | Path, settings: Mapping[str, Any] | None = None) -> 
     if isinstance(start := values.get("start"), str):
         old = Config.read(model_folder(start)).recipe.model_dump(include={"backbone", "model", "search"})
         values = _merge(old, values)
-        family = isinstance(values["model"], dict) and values["model"]["family"]
-        if (values["backbone"], family) != (old["backbone"], old["model"]["family"]):
-            raise InputError(f"recipe {name} describes another model than {start}; fine-tune can start from any")
+        new = values["model"] if isinstance(values["model"], dict) else old["model"]  # else validation will complain
+        if values["backbone"] != old["backbone"] or any(new.get(key) != old["model"].get(key) for key in SHAPELESS):
+            raise InputError(
+                f"recipe {name} with these settings describes another model than {start}; fine-tune starts from any"
+            )
     try:
         return Recipe.model_validate(values)
     except ValidationError as error:

@@ -11,11 +11,10 @@ from filelock import FileLock, Timeout
 
 from wsgic_lib.catalogue import model_folder
 from wsgic_lib.config import CONFIG, WEIGHTS, Config
-from wsgic_lib.data.cache import file_key
 from wsgic_lib.data.records import Corpus
-from wsgic_lib.data.seen import SEEN, read_seen, seen_key, write_seen
+from wsgic_lib.data.seen import SEEN, write_seen
 from wsgic_lib.errors import InputError
-from wsgic_lib.files import contents, read_text
+from wsgic_lib.files import contents, file_key, read_text
 from wsgic_lib.models import FAMILIES
 from wsgic_lib.parts import Parts
 from wsgic_lib.text.tokens import words
@@ -68,15 +67,16 @@ def claim(folder: Path, config: Config) -> Iterator[None]:
 
 def begin(folder: Path, config: Config, corpus: Corpus) -> None:
     """Writes what does not change during a run."""
-    if not (folder / CONFIG).exists():
+    if fresh := not (folder / CHECKPOINT).exists():
         config.write(folder)
-    if not (folder / SEEN).exists():
-        inherited = read_seen(model_folder(config.recipe.start)) if config.recipe.start else set()
-        write_seen(folder, inherited | set(map(seen_key, corpus.records)))
+    if fresh or not (folder / SEEN).exists():
+        write_seen(folder, corpus.seen)
 
 
 def _same_run(folder: Path, recipe: Recipe, data: str) -> Config | None:
     """None for a folder that is empty or absent. Anything in it but this run is refused."""
+    if folder.is_file():
+        raise InputError(f"{folder}: is a file, and cannot be used as a run's folder")
     names = contents(folder) - {LOCK, f".{CONFIG}.part"}
     if not names:
         return None
@@ -85,6 +85,8 @@ def _same_run(folder: Path, recipe: Recipe, data: str) -> Config | None:
     old = Config.read(folder)
     # `start` is a path, which may change. The weights that it led to are in the digest.
     changes = list(_changes(old.recipe.model_dump(exclude={"start"}), recipe.model_dump(exclude={"start"})))
+    if not changes and names <= {CONFIG, SEEN}:  # no epoch was finished, perhaps for a photo that is now mended
+        return None
     changes += [f"other training data{' or starting weights' * bool(recipe.start or old.recipe.start)}"] * (
         old.data != data
     )

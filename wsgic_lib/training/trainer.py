@@ -18,7 +18,7 @@ from wsgic_lib.training.batches import Examples, Stage
 from wsgic_lib.training.recipe import Recipe
 
 Step = Callable[[], dict[str, Tensor]]
-DIVERGED = "training diverged: a loss or its gradient is not a number. Lower learning_rate, in another folder"
+DIVERGED = "training diverged: a loss, gradient or weight is not a number. Lower learning_rate, in another folder"
 
 
 def rate_factor(schedule: str, done: float, epoch: int = 0) -> float:
@@ -85,6 +85,8 @@ class Trainer:
                     for group in self.optimizer.param_groups:
                         group["lr"] = recipe.learning_rate * rate_factor(recipe.schedule, done, epoch)
                     rows.append(self.step(step))
+        if not all(p.half().isfinite().all() for p in self.model.network.parameters()):  # as they will be saved
+            raise InputError(DIVERGED)
         return _means(rows)
 
     @torch.no_grad()

@@ -1,5 +1,6 @@
 """The book's block diagrams. They are drawn by code, so they show in Colab as they do in the site."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 
 from matplotlib.figure import Figure
@@ -12,7 +13,7 @@ Node = tuple[float, float, str, str]  # x, y, kind, text
 Arrow = tuple[str, str, str]  # from, to, label
 
 
-def diagram(nodes: dict[str, Node], arrows: list[Arrow]) -> Figure:
+def diagram(nodes: Mapping[str, Node], arrows: list[Arrow]) -> Figure:
     """Coordinates are in inches."""
     width, height = max(x for x, *_ in nodes.values()), max(y for _, y, *_ in nodes.values())
     figure = Figure(figsize=(width + 1.2, height + 1.1))

@@ -114,7 +114,7 @@ def reference_figure(photo: str | Path, reference: Reference, caption: int = 0) 
     image, said, blank = open_photo(photo), reference.captions[caption], np.ones((1, 1))
     words = [Word(m.label, m.index, m.box, 1.0, blank, 0.5, reference.size) for m in said.mentions]
     figure = boxes_figure(GroundedCaption("", words, *reference.size, str(photo), image))
-    figure.set_size_inches(0.7 * figure.get_size_inches())
+    figure.set_size_inches(0.7 * figure.get_figwidth(), 0.7 * figure.get_figheight())
     return figure
 
 
