@@ -26,6 +26,7 @@ sphinx:
     nb_render_markdown_format: myst
     myst_heading_anchors: 2
     mathjax_path: equations.js  # in _static/, with KaTeX
+    html_context: {default_mode: auto}  # or the theme logs an error on every page
     html_title: Grounded captioning
     # Jupyter Book's own list, less sphinx_thebe, which we do not use and whose script fails on every page.
     extensions: [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_comments, sphinx_external_toc,

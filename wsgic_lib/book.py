@@ -108,6 +108,6 @@ def show(results: Iterable[GroundedCaption]) -> HTML:
 def picture(figure: Figure, alt: str) -> HTML:
     """A figure with the text that a screen reader says in its place."""
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=110, bbox_inches="tight")
+    figure.savefig(buffer, format="webp", dpi=110, bbox_inches="tight", pil_kwargs={"quality": 92})
     data = base64.b64encode(buffer.getvalue()).decode()
-    return HTML(f'<img alt="{escape(alt)}" style="max-width:100%" src="data:image/png;base64,{data}">')
+    return HTML(f'<img alt="{escape(alt)}" style="max-width:100%" src="data:image/webp;base64,{data}">')

@@ -1,5 +1,6 @@
 """The rendered book, in Chromium with no network. `make book` comes first."""
 
+import gzip
 import re
 import shutil
 from functools import partial
@@ -83,9 +84,10 @@ def test_a_page_is_whole_and_fits_a_phone(visit, name):
         if address.hostname == "127.0.0.1":
             text = (SITE / unquote(address.path).lstrip("/")).read_text(encoding="utf-8")
             assert not address.fragment or f'id="{address.fragment}"' in text
-    assert (SITE / f"{name}.html").stat().st_size <= 1e6  # the theme and KaTeX, which all pages share, are the rest
-    weight = page.evaluate("performance.getEntries().reduce((sum, e) => sum + (e.encodedBodySize || 0), 0)")
-    assert 1e5 < weight <= 3e6
+    loaded = page.evaluate("performance.getEntries().filter(e => e.name.startsWith('http')).map(e => e.name)")
+    files = {SITE / unquote(urlparse(address).path).lstrip("/") for address in loaded}
+    assert 1e5 < sum(len(gzip.compress(f.read_bytes(), 1)) for f in files if f.exists()) <= 3e6  # as a host sends them
+    assert (SITE / f"{name}.html").stat().st_size <= 1e6
     if (ROOT / f"{name}.ipynb").exists():
         assert page.locator(f"a[href*='colab.research.google.com'][href$='{name}.ipynb']").count() == 1
 

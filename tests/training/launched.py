@@ -19,7 +19,7 @@ def main(folder, runs):
     trainer.cider = cider
     try:
         for name, (recipe, data, settings) in runs.items():
-            wsgic.train(recipe, data, Path(folder, name), settings, "cpu", progress=False)
+            wsgic.train(recipe, data, Path(folder, name), settings, "cpu")
     finally:
         trainer.cider = real
 

@@ -65,3 +65,21 @@ def test_each_validation_photo_is_scored_once(trained, name):
     scored = [json.loads(path.with_suffix(".json").read_text()) for path in (one, two, other)]
     assert scored[0] == scored[1] == scored[2]
     assert len(scored[0]) == (2 if name == "aligned" else 53)
+
+
+@pytest.mark.slow
+def test_the_documented_command_trains_and_resumes(scenes, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "accelerate.commands.launch",
+        "--multi_gpu",
+        "--num_processes",
+        "2",
+        "-m",
+        "wsgic_lib",
+    ]
+    command += ["train", "scenes", "--data", scenes, "--out", tmp_path, "--set", "epochs=2"]
+    for _ in range(2):
+        said = subprocess.check_output(command, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}, text=True, timeout=600)
+        assert said.count("The model is in") == 1 and len(read_history(tmp_path)) == 2

@@ -1,5 +1,6 @@
 """What a run will need, said before it starts."""
 
+import math
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ from wsgic_lib.device import autocast, choose_device, seeded
 from wsgic_lib.files import amount
 from wsgic_lib.models import build
 from wsgic_lib.network import Batch
+from wsgic_lib.processes import process_count
 from wsgic_lib.text.vocabulary import UNKNOWN
 from wsgic_lib.training.corpora import corpora
 from wsgic_lib.training.recipe_files import load_recipe
@@ -60,14 +62,16 @@ def _saved_for_backward(model: Captioner, photos: int, captions: int) -> int:
     batch = Batch(*(x.to(model.device) for x in (features, words, torch.ones(photos, len(model.config.labels)))))
     with seeded(0, model.device), autocast(model.device), torch.autograd.graph.saved_tensors_hooks(keep, lambda x: x):
         model.network.train().losses(batch)
+    model.network.eval()
     return sum(kept.values())
 
 
 def budget(model: Captioner, corpus: Corpus, out: Path) -> Budget:
+    """It takes a loss, so of several processes all must call it."""
     recipe, shelf, weights = model.recipe, Shelf(model.backbone), _bytes(model.network)
     captions = recipe.self_critical.samples if recipe.objective == "self-critical" else max(map(len, corpus.captions))
     one, two = (_saved_for_backward(model, photos, captions) for photos in (1, 2))
-    batch = (two - one) * min(recipe.batch_photos, len(corpus.records))
+    batch = (two - one) * math.ceil(min(recipe.batch_photos, len(corpus.records)) / process_count())
     return Budget(
         features=shelf.row_bytes * len(shelf.absent([record.image for record in corpus.records])),
         room=shelf.room(),

@@ -46,7 +46,6 @@ def train(
     sharing = DistributedDataParallelKwargs(find_unused_parameters=True)  # a stage may train one module alone
     accelerator = Accelerator(device_placement=False, cpu=not torch.cuda.is_available(), kwargs_handlers=[sharing])
     writes = accelerator.is_main_process  # of several processes, one writes and speaks
-    progress = progress and writes
     corpus, held_out = corpora(data, plan)
     config = runs.configure(out, plan, corpus, parts)
     with runs.claim(out, config) if writes else nullcontext():
@@ -54,8 +53,9 @@ def train(
         inherit_weights(model)
         trainer = Trainer(model, accelerator)
         history = restore_checkpoint(out, model.network, trainer.optimizer, trainer.scaler)
-        if progress:
-            tqdm.write(str(budget(model, corpus, out)), sys.stderr)
+        needs = progress and budget(model, corpus, out)
+        if progress := progress and writes:
+            tqdm.write(str(needs), sys.stderr)
         training = model.examples(corpus, progress)
         validation = model.examples(held_out, progress) if held_out.records else None
         if not (history or plan.start):
