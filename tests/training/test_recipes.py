@@ -146,3 +146,14 @@ def test_each_model_learns_on_the_gpu_in_mixed_precision(scenes, tmp_path, monke
     settings = {"start": tmp_path / "xe", "epochs": 1, "self_critical.baseline": "greedy"}
     model = wsgic.train("self-critical", scenes, tmp_path / "rl", settings, "cuda", progress=False)
     assert wsgic.evaluate(model, scenes, meteor=False, progress=False)["captions"]["cider"] > 0
+
+
+@pytest.mark.parametrize("start", ["scenes", "pagnet-scenes"])
+@pytest.mark.parametrize("recipe", ["fine-tune", "self-critical"])
+def test_float16_as_on_a_t4_takes_real_steps(few, tmp_path, monkeypatch, recipe, start):
+    monkeypatch.setenv("WSGIC_PRECISION", "float16")
+    settings = {"start": start, "epochs": 2, "batch_photos": 1} | ({"model.updates": 2} if "pagnet" in start else {})
+    model = wsgic.train(recipe, few, tmp_path, settings, progress=False)
+    pairs = zip(model.network.parameters(), wsgic.load(start).network.parameters(), strict=True)
+    assert any(not torch.equal(new, old) for new, old in pairs)
+    assert model.caption(few / "images/val-00000.png").words
