@@ -25,7 +25,8 @@ def hardware() -> str:
 def _as_a_reader_has_it(argument: str) -> str:
     """A data folder outside the project is recorded under `data/`."""
     path = Path(argument)
-    return f"data/{path.name}" if path.is_dir() and not path.resolve().is_relative_to(ROOT) else argument
+    outside = path.is_dir() and not path.resolve().is_relative_to(ROOT)
+    return f"data/{path.name}".removesuffix("/data") if outside else argument
 
 
 def record(name: str, figures: dict[str, Any]) -> None:

@@ -35,7 +35,7 @@ class Budget(NamedTuple):
     device: str
 
     def __str__(self) -> str:
-        features = f"The training photos' features need {amount(self.features)} more, and {amount(self.room)} is free."
+        features = f"The training photos' features need {amount(self.features)}; there is room for {amount(self.room)}."
         if self.features > self.room:
             features += " They will not be cached: the backbone runs at every step."
         return (

@@ -22,15 +22,15 @@ TABLES: dict[str, list[Row]] = {
         ("Swin", "table3-swin", "66.0 / 10.3"),
     ],
     "IV": [
-        ("1 head", "table4-heads-1", "61.2 / 17.7"),
-        ("4 heads", "table4-heads-4", "65.4 / 18.9"),
-        ("8 heads", "table4-heads-8", "64.1 / 19.9"),
-        ("12 heads", "table4-heads-12", "64.1 / 18.6"),
+        ("One head", "table4-heads-1", "61.2 / 17.7"),
+        ("Four heads", "table4-heads-4", "65.4 / 18.9"),
+        ("Eight heads", "table4-heads-8", "64.1 / 19.9"),
+        ("Twelve heads", "table4-heads-12", "64.1 / 18.6"),
     ],
     "V": [
-        ("1 layer", "table4-heads-8", "64.8 / 17.5"),
-        ("2 layers", "table5-layers-2", "65.4 / 17.3"),
-        ("3 layers", "table5-layers-3", "64.1 / 19.9"),
+        ("One layer", "table4-heads-8", "64.8 / 17.5"),
+        ("Two layers", "table5-layers-2", "65.4 / 17.3"),
+        ("Three layers", "table5-layers-3", "64.1 / 19.9"),
     ],
     "VI": [
         ("Transformer decoder", "table6-transformer", "50.7 / 8.7"),
@@ -66,7 +66,7 @@ def ablation_table(results: Mapping[str, Any], number: str) -> str:
     central = {"II": "table2-rgm", "VII-VIII": "table7-tokens"}.get(number, "table3-deit")
     boxes = [over_seeds(results["runs"][central], f"central_{key}") for key in ("f1_all", "f1_loc")]
     rows.append(["Central 80% as the box", "", "", *boxes, results["runs"][central][0]["central_phrase_accuracy"], ""])
-    return table([f"Table {number}", *SCORES.values(), "Paper: CIDEr / F1_loc"], rows)
+    return table([f"Table {number}", *SCORES.values(), "Paper"], rows)
 
 
 def scores_table(models: Mapping[str, Mapping[str, float]], wording: bool = False) -> str:
