@@ -14,7 +14,8 @@ def corpora(data: Source | list[Source] | tuple[Source, ...], recipe: Recipe) ->
     datasets = [open_dataset(source) for source in (data if isinstance(data, list | tuple) else [data])]
     if not datasets:
         raise InputError("there is no data set to train on")
-    held_out, secret = {}, set()
+    held_out: dict[str, str] = {}  # where each photo is held out
+    secret = set()  # and their captions
     for dataset in datasets:
         refuse_missing(dataset, ["train", *filter(dataset.has, ["val"])])
         for split in filter(dataset.has, ("val", "test")):
