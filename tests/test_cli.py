@@ -99,7 +99,7 @@ def test_score(wsgic, root, tmp_path, caplog):
     ("arguments", "message"),
     [
         ("caption --model nope", "top-down"),
-        ("train nope --out x", "aligned, flickr8k, pagnet"),
+        ("train nope --out x", "choose from scenes, flickr8k"),
         ("train flickr8k --out x", "needs --data"),
         ("train scenes --out x --set epochs", "KEY=VALUE"),
         ("evaluate --data nowhere", "nowhere: no such folder"),

@@ -105,7 +105,7 @@ def test_the_recipes_for_photos_run_and_their_models_need_no_teacher(recipe, tmp
 
 @pytest.mark.parametrize("reward", ["own", "cca"])
 def test_it_trains_in_mixed_precision(scenes, tmp_path, monkeypatch, reward):
-    monkeypatch.setattr(loop, "autocast", lambda device: torch.autocast("cpu", torch.bfloat16))
+    monkeypatch.setenv("WSGIC_PRECISION", "bfloat16")
     train(scenes, tmp_path, **{"model.reward": reward})
     first, second = read_history(tmp_path)
     assert second["xe"] < first["xe"]

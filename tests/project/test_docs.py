@@ -54,7 +54,7 @@ def test_shipped_models_have_cards_and_stay_small():
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 def test_a_chapter_has_its_parts(root, path):
     text = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
-    assert re.match(rf"# {int(path.name[:2])}\. .+\n\n\*\*[^*]+\?\*\*", text), "it opens with a question"
+    assert re.match(rf"# {int(path.name[:2])}\. .+\n\n\*\*(.|\n(?!\n))+\?\*\*", text), "it opens with a question"
     for part in ("minutes", "diagrams.", "## Summary", "## Exercises", "exercises.check(", "## Further reading"):
         assert part in text
     assert path.stem in (root / "_toc.yml").read_text() and path.name in (root / "book/index.md").read_text()
