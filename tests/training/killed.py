@@ -4,6 +4,7 @@ import json
 import os
 import random
 import signal
+import statistics
 import sys
 import time
 from pathlib import Path
@@ -28,9 +29,11 @@ def die_while_writing(name):
 
 def main(data, folder):
     torch.set_num_threads(1)  # threads do not survive a fork, and a fork spares each try the imports
-    start = time.perf_counter()
     loop.train("scenes", data, folder / "unbroken", SETTINGS, "cpu", progress=False)
-    seconds, lot, deaths = (time.perf_counter() - start) / SETTINGS["epochs"], random.Random(0), []
+    start = time.perf_counter()
+    loop.train("scenes", data, folder / "unbroken", SETTINGS, "cpu", progress=False)  # only sets up, as it is done
+    epoch = statistics.median(row["seconds"] for row in read_history(folder / "unbroken"))
+    longest, lot, deaths = time.perf_counter() - start + 3 * epoch, random.Random(0), []
     for n in range(20):
         file = {3: "checkpoint", 7: "weights", 11: "checkpoint", 15: "checkpoint"}.get(n)
         if not (child := os.fork()):
@@ -39,7 +42,7 @@ def main(data, folder):
             loop.train("scenes", data, folder / "broken", SETTINGS, "cpu", progress=False)
             os._exit(0)
         if not file:
-            time.sleep(lot.uniform(0, 3) * seconds)
+            time.sleep(lot.uniform(0, longest))
             os.kill(child, signal.SIGKILL)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         deaths.append(

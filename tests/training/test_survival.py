@@ -52,6 +52,7 @@ def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(scenes, tmp_path):
     unbroken, broken = (load_file(tmp_path / run / "checkpoint.safetensors") for run in ("unbroken", "broken"))
     assert unbroken.keys() == broken.keys() and all(torch.equal(unbroken[name], broken[name]) for name in unbroken)
     assert logged(tmp_path / "broken", "xe") == logged(tmp_path / "unbroken", "xe")
+    assert [epoch for epoch, _ in logged(tmp_path / "broken", "xe")] == list(range(1, 25))
 
 
 def test_a_moved_run_resumes_and_tensorboard_has_its_curves(half_done, scenes, tmp_path):
@@ -154,6 +155,7 @@ def test_a_run_is_not_scored_on_photos_that_it_trained_on(scenes, own_scenes, tm
 
 
 def test_a_photo_that_broke_the_first_epoch_can_be_mended(scenes, own_scenes, tmp_path, monkeypatch):
+    monkeypatch.setenv("WSGIC_PRECISION", "bfloat16")  # so that uncached features are tried in mixed precision
     monkeypatch.setenv("WSGIC_CACHE_GB", "0")
     (own_scenes / "images/train-00007.png").write_text("broken")
     with pytest.raises(InputError, match="train-00007"):

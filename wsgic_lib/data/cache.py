@@ -59,7 +59,8 @@ class LiveFeatures(Features):
 
     def __getitem__(self, photos: list[int] | slice) -> Tensor:
         paths = [self.photos[row] for row in self.rows[photos]]
-        return torch.cat([run_backbone(self.backbone, paths[n : n + BATCH]) for n in range(0, len(paths), BATCH)])
+        parts = [run_backbone(self.backbone, paths[n : n + BATCH]).numpy() for n in range(0, len(paths), BATCH)]
+        return torch.from_numpy(np.concatenate(parts))  # under bfloat16 autocast, torch.cat refuses float16
 
     def summaries(self) -> Tensor:
         return self._summaries
