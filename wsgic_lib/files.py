@@ -6,7 +6,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import yaml
 from platformdirs import user_cache_path
 
 from wsgic_lib.errors import InputError
@@ -64,6 +66,13 @@ def read_text(path: Path) -> str:
         return decode(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not YAML ({' '.join(str(error).split())})") from None
 
 
 def file_key(path: Path) -> bytes:

@@ -10,13 +10,12 @@ from fnmatch import fnmatch
 from pathlib import Path, PureWindowsPath
 
 import pooch
-import yaml
 from filelock import FileLock
 from pydantic import Field, NonNegativeInt, TypeAdapter, ValidationError
 from tqdm.auto import tqdm
 
 from wsgic_lib.errors import InputError, first_problem
-from wsgic_lib.files import amount, contents, data_root, own_data, read_text
+from wsgic_lib.files import amount, contents, data_root, own_data, read_yaml
 from wsgic_lib.settings import Settings
 
 OUR_FILES = ("train.txt", "val.txt", "test.txt", "credits.csv")  # that the repository has under data/NAME
@@ -43,9 +42,7 @@ def sources() -> dict[str, Download]:
     """Ours, or those in the file that $WSGIC_SOURCES names, as for a mirror."""
     path = Path(os.environ.get("WSGIC_SOURCES") or Path(__file__).with_name("sources.yaml"))
     try:
-        return TypeAdapter(dict[str, Download]).validate_python(yaml.safe_load(read_text(path)))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not YAML ({' '.join(str(error).split())})") from None
+        return TypeAdapter(dict[str, Download]).validate_python(read_yaml(path))
     except ValidationError as error:
         raise InputError(f"{path}: {first_problem(error)}") from None
 

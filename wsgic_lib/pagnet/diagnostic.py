@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.datasets import open_dataset
+from wsgic_lib.device import seeded
 from wsgic_lib.pagnet.captioner import PagnetCaptioner
 from wsgic_lib.pagnet.dqn import Learner, QNetwork, exploration, play
 from wsgic_lib.pagnet.episodes import Episodes, Judge, Queries, Reward, state_width
@@ -32,8 +33,7 @@ def scene_words(model: PagnetCaptioner, split: str, photos: int | None = None) -
 def train_agent(queries: Queries, reward: Reward, rules: Rules, rounds: int = 300, seed: int = 0) -> nn.Module:
     """Q-learning from scratch. A round plays 100 words, and then learns from the replay 20 times."""
     device = queries.V.device
-    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
+    with seeded(seed, device):
         q = QNetwork(state_width(rules, queries.V.shape[-1]), 128).to(device)
         optimizer = torch.optim.Adam(q.parameters(), fused=True)
         learner = Learner(q, gamma=0.9, capacity=50_000, batch=128, target_every=100)

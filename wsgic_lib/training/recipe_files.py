@@ -5,13 +5,12 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from wsgic_lib.catalogue import model_folder, recipe_file, recipe_names
 from wsgic_lib.config import Config
 from wsgic_lib.errors import InputError, first_problem
-from wsgic_lib.files import read_text
+from wsgic_lib.files import read_yaml
 from wsgic_lib.training.recipe import Recipe
 
 SHAPELESS = ("family", "heads", "relation_heads", "cls_token")  # the weights would load, and mean something else
@@ -29,10 +28,7 @@ def _read(path: Path, base: Any = None, above: tuple[Path, ...] = ()) -> Values:
     """A file's values, over those of its `base`."""
     if path.resolve() in above:
         raise InputError(f"{path}: is its own base")
-    try:
-        values = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not YAML ({' '.join(str(error).split())})") from None
+    values = read_yaml(path)
     if not isinstance(values, dict):
         raise InputError(f"{path}: expected settings, one on a line, as in 'epochs: 3'")
     own = values.pop("base", None)

@@ -87,9 +87,9 @@ def _same_run(folder: Path, recipe: Recipe, data: str) -> Config | None:
     changes = list(_changes(old.recipe.model_dump(exclude={"start"}), recipe.model_dump(exclude={"start"})))
     if not changes and names <= {CONFIG, SEEN}:  # no epoch was finished, perhaps for a photo that is now mended
         return None
-    changes += [f"other training data{' or starting weights' * bool(recipe.start or old.recipe.start)}"] * (
-        old.data != data
-    )
+    if old.data != data:
+        started_from_weights = recipe.start or old.recipe.start
+        changes.append("other training data or starting weights" if started_from_weights else "other training data")
     if changes:
         raise InputError(f"{folder}: holds a run with {', '.join(changes)}; choose another folder")
     if (started := names & {WEIGHTS, HISTORY}) and CHECKPOINT not in names:
