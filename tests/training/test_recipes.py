@@ -119,7 +119,7 @@ def test_fine_tuning_keeps_what_was_known_and_learns_new_words(few, tmp_path, st
         old.ground(photo, "a ball").words[0].grid, abs=1e-3
     )
     assert barely.vocabulary.words[: len(old.vocabulary.words)] == Config.read(PRETRAINED / start).vocabulary
-    settings |= {"epochs": 20, "learning_rate": 0.001 if start == "aligned" else 0.02}
+    settings |= {"epochs": 20, "learning_rate": 0.001} if start == "aligned" else {"epochs": 40, "learning_rate": 0.01}
     assert "quokka" in wsgic.train("fine-tune", folder, tmp_path / "b", settings, progress=False).caption(photo).text
 
 
