@@ -29,10 +29,11 @@ def _as_a_reader_has_it(argument: str) -> str:
     return f"data/{path.name}".removesuffix("/data") if outside else argument
 
 
-def record(name: str, figures: dict[str, Any]) -> None:
+def record(name: str, figures: dict[str, Any], show: bool = True) -> None:
     arguments = [_as_a_reader_has_it(word) for word in sys.argv[1:]]
     command = " ".join(["python -m", f"benchmarks.{Path(sys.argv[0]).stem}", *arguments])
     rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 3))
     text = json.dumps({"command": command, "hardware": hardware(), **rounded}, indent=1)
     (RESULTS / f"{name}.json").write_text(text + "\n")
-    print(text)
+    if show:
+        print(text)

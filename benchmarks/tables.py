@@ -76,13 +76,32 @@ def memory() -> str:
     return f"{table(['Job', 'Peak (GB)'], list(results['gigabytes'].items()))}\n\n{_method(results)}"
 
 
-def speed() -> str:
-    results = recorded("speed")
-    rates, seconds = results["photos_a_second"], results["process_seconds"]
-    rows = [[name, f"{rate:.2f}", rate / rates["Faster R-CNN"], rate / rates["DETR"]] for name, rate in rates.items()]
-    batches = table(["In a batch", "Photos a second", "× Faster R-CNN", "× DETR"], rows)
-    rows = [[name, f"{taken:.2f}", f"{taken / seconds['import torch']:.2f}"] for name, taken in seconds.items()]
-    return f"{batches}\n\n{table(['Whole process', 'Seconds', '× import torch'], rows)}\n\n{_method(results)}"
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.1f}" if number >= 1 else f"{number:.2f}"
+
+
+def speed(name: str) -> str:
+    results, rows = recorded(name), []
+    for row in results["rows"]:
+        (ratio, *spread), equal = row["ratio"], row["ratio_in_float32"]
+        times, peaks = (" / ".join(map(_short, row[key])) for key in ("milliseconds", "gigabytes"))
+        ratios = [f"**{_short(ratio)}**", " to ".join(map(_short, spread)), _short(equal[0]) if equal else ""]
+        rows.append([row["job"], row["baseline"], *ratios, times, peaks])
+    header = ["Job", "Baseline", "Times as fast", "Spread", "In float32", "Ours / its (ms)", "Peaks (GB)"]
+    agreements = [f"- {row['job']}: {row['agreement']}." for row in results["rows"] if row["agreement"]]
+    return "\n\n".join([table(header, rows), "\n".join(agreements), _method(results)])
+
+
+def sizes() -> str:
+    results, rows = recorded("sizes"), []
+    for job, found in results["commands"].items():
+        counts = " / ".join(f"{int(size):,}" for size in found)
+        columns = ([size[key] for size in found.values()] for key in ("seconds", "gigabytes"))
+        rows.append([job, counts, *(" / ".join(map(_short, column)) for column in columns)])
+    calls = [[job, *(f"{taken:,.0f}" for taken in times)] for job, times in results["calls"].items()]
+    header = ["Milliseconds, for a photo of", *(f"{size} megapixels" for size in results["megapixels"])]
+    commands = table(["Whole process", "How many", "Seconds", "Peak (GB)"], rows)
+    return "\n\n".join([commands, table(header, calls), _method(results)])
 
 
 def agent() -> str:

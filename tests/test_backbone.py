@@ -1,11 +1,14 @@
 import os
 import shutil
+import socket
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 import torch
 
+import wsgic_lib as wsgic
 from wsgic_lib import InputError
 from wsgic_lib.backbone import BackboneSettings, VisionTransformer, find_file
 
@@ -49,3 +52,10 @@ def test_a_backbone_from_a_folder(tmp_path, monkeypatch):
         VisionTransformer(settings)
     shutil.copyfile(weights, path)
     assert VisionTransformer(settings).fingerprint == expected
+
+
+def test_the_default_model_loads_with_no_network_once_its_backbones_are_there(aligned, monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", connect := Mock(side_effect=OSError))
+    monkeypatch.setattr(socket, "getaddrinfo", connect)
+    assert wsgic.load().caption(wsgic.sample_photos()[2]).words
+    connect.assert_not_called()

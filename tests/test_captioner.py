@@ -103,3 +103,20 @@ def test_long_text_is_grounded_whole_or_refused(scene_model, scene_pagnet):
     assert scene_model.ground(SCENE, "a red ball and " * 250).words[-1].index == 998
     with pytest.raises(wsgic.InputError, match="1000 tokens"):
         scene_model.ground(SCENE, "ball " * 1001)
+
+
+def test_each_frame_of_a_video_is_its_own_photo(scene_model, scenes):
+    frames = [np.array(Image.open(path)) for path in sorted((scenes / "images").iterdir())[:6]]
+
+    def video():
+        buffer = np.empty_like(frames[0])
+        for frame in frames:
+            buffer[:] = frame
+            yield buffer
+
+    assert scene_model.caption(video()) == scene_model.caption(frames)
+
+
+def test_a_bad_photo_in_a_list_is_named_by_its_place(scene_model):
+    with pytest.raises(wsgic.InputError, match=r"photos\[1\]: .* of bool"):
+        scene_model.caption([np.zeros((9, 9)), np.zeros((9, 9), bool)])

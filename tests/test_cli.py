@@ -1,12 +1,14 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
 
-from wsgic_lib import open_dataset, sample_photos
+from wsgic_lib import InputError, open_dataset, sample_photos, train
 from wsgic_lib.catalogue import recipe_names
 from wsgic_lib.cli import main
 
@@ -49,7 +51,7 @@ def test_bad_photos_get_a_line_each_and_the_rest_are_done(wsgic, tmp_path):
     code, out, err = wsgic("caption", tmp_path, "gone.jpg", tmp_path / "bare", good, "--json", "--model", "scenes")
     assert code == 1
     assert json.loads(out)["image"] == str(good)
-    for line, name in zip(err.splitlines(), ["cut.jpg", "empty.jpg", "page.jpg", "gone.jpg", "bare"], strict=True):
+    for line, name in zip(err.splitlines(), ["bare", "cut.jpg", "empty.jpg", "page.jpg", "gone.jpg"], strict=True):
         assert f"{name}: " in line
 
 
@@ -169,3 +171,44 @@ def test_every_recipe_is_listed_with_a_whole_sentence(wsgic):
     lines = wsgic("recipes")[1].splitlines()
     assert [line.split()[0] for line in lines] == recipe_names()
     assert all(line.endswith(".") for line in lines)
+
+
+def test_drawings_are_not_taken_for_photos_and_equal_names_are_kept_apart(wsgic, tmp_path):
+    for name in ("été 1/a.png", "out/a.png"):
+        (tmp_path / name).parent.mkdir()
+        Image.new("RGB", (50, 40)).save(tmp_path / name)
+    runs = [wsgic("caption", tmp_path, "--out", tmp_path / "out", "--model", "scenes", "--json")[1] for _ in range(2)]
+    assert runs[0] == runs[1] and len(runs[0].splitlines()) == 2
+    assert len(list((tmp_path / "out").iterdir())) == 5
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(wsgic, tmp_path):
+    shutil.copy(sample_photos()[0], tmp_path / "caf\udce9.jpg")
+    code, out, _ = wsgic("caption", tmp_path, "--model", "scenes")
+    assert (code, out.splitlines()[0]) == (0, rf"{tmp_path}/caf\udce9.jpg")
+
+
+def test_a_folder_that_cannot_be_read_is_named(wsgic, tmp_path, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    (tmp_path / "locked").mkdir()
+    shutil.copy(sample_photos()[0], tmp_path)
+    monkeypatch.setattr(os, "scandir", scandir)  # permissions do not bind root
+    code, out, err = wsgic("caption", tmp_path, "--model", "scenes", "--json")
+    assert (code, len(out.splitlines()), err) == (1, 1, f"error: {tmp_path}/locked: Permission denied\n")
+
+
+def test_an_interrupted_evaluation_can_be_run_again(wsgic, scenes, tmp_path, monkeypatch):
+    command = "evaluate", "--data", scenes, "--model", "scenes", "--no-meteor", "--submission", tmp_path
+    with monkeypatch.context() as patch:
+        patch.setattr("wsgic_lib.metrics.evaluation.caption_scores", Mock(side_effect=KeyboardInterrupt))
+        assert wsgic(*command)[0] == 130
+    assert wsgic(*command)[0] == 0
+
+
+def test_a_run_is_refused_a_name_under_which_it_could_not_be_read(scenes, tmp_path):
+    with pytest.raises(InputError, match="not UTF-8"):
+        train("scenes", scenes, tmp_path / "run\udce9")

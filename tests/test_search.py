@@ -13,6 +13,9 @@ class Trigrams(Network):
 
     encode = losses = None
 
+    def select(self, memory, photos):
+        return memory[photos]
+
     def start(self, memory, captions):
         return (torch.full((len(memory), captions), START),)
 
@@ -74,9 +77,17 @@ def test_only_real_words_are_written_however_likely_the_special_ones(favourite, 
 
 
 def test_the_bonus_sees_each_beams_own_words():
-    def pay_once_for_six(words):
+    def pay_once_for_six(words, photos):
         scores = torch.zeros(*words.shape[:2], 7)
         scores[..., 6] = torch.where((words == 6).any(-1), -100.0, 100.0)
         return scores
 
     assert [words.count(6) for words in written(beam_search(Trigrams(), tables(2), 3, pay_once_for_six))] == [1] * 4
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_photo_keeps_its_own_caption_and_bonus_when_others_leave_the_batch(seed):
+    memory, pay = tables(seed, photos=12), torch.randn(12, 1, 7, generator=torch.Generator().manual_seed(seed))
+    together = written(beam_search(Trigrams(), memory, 3, lambda words, photos: pay[photos], max_words=8))
+    alone = [beam_search(Trigrams(), memory[[n]], 3, lambda *_, n=n: pay[[n]], max_words=8)[0] for n in range(12)]
+    assert together == written(alone) and len(set(map(len, together))) > 1

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,10 +17,11 @@ from pydantic import Field, PositiveInt
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from wsgic_lib.device import fast_dtype, seeded
+from wsgic_lib.device import LinearAsConvolution, fast_dtype, seeded
 from wsgic_lib.errors import InputError
 from wsgic_lib.settings import BackboneName, Settings
 
+CPU_BATCH = 8  # more photos at once take more memory, and no less time
 DETECTOR = "detr-resnet-50"  # the one backbone that has seen boxes: see `topdown/detector.py`
 
 
@@ -67,7 +69,7 @@ def _create(settings: BackboneSettings) -> Any:
             raise InputError(f"{path}: not the weights of backbone {settings.name} ({cause})") from None
 
 
-class Backbone(nn.Module):
+class Backbone(nn.Module, ABC):
     """A network that is never trained. It gives (B, 1 + N, D): a row about the whole photo, then a row a patch."""
 
     mean: Tensor
@@ -92,10 +94,20 @@ class Backbone(nn.Module):
         size = self.settings.size
         return torch.from_numpy(np.array(photo.resize((size, size), Image.Resampling.BICUBIC)))
 
-    def standardise(self, pixels: Sequence[Tensor]) -> Tensor:
+    def standardise(self, pixels: Tensor) -> Tensor:
         """(B, 3, size, size), as the network was trained to see them."""
-        x = (torch.stack(list(pixels)).to(self.mean.device) - self.mean) / self.std
-        return x.permute(0, 3, 1, 2).to(next(self.parameters()).dtype)
+        return ((pixels - self.mean) / self.std).permute(0, 3, 1, 2).to(next(self.parameters()).dtype)
+
+    @abstractmethod
+    def see(self, pixels: Tensor) -> Tensor:
+        """(B, size, size, 3) bytes to (B, 1 + N, D)."""
+
+    @torch.no_grad()
+    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
+        """In half precision, as the cache stores them, so that both paths agree."""
+        x = torch.stack(list(pixels)).to(self.mean.device)
+        with LinearAsConvolution():
+            return torch.cat([self.see(part).float() for part in x.split(CPU_BATCH if x.is_cpu else len(x))]).half()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -117,9 +129,8 @@ class VisionTransformer(Backbone):
         super().__init__(settings, vit.pretrained_cfg, vit.num_features, vit.feature_info[-1]["reduction"])
         self.vit = vit
 
-    @torch.no_grad()
-    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
+    def see(self, pixels: Tensor) -> Tensor:
         z = self.vit.forward_features(self.standardise(pixels))
         patches = z.flatten(1, -2)[:, -self.patches :]  # (B, N, D)
         cls = z[:, :1] if z.dim() == 3 else patches.mean(1, keepdim=True)  # Swin has no [CLS]
-        return torch.cat([cls, patches], 1).half()  # as the cache stores them, so both paths agree
+        return torch.cat([cls, patches], 1)

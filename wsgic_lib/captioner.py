@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -16,7 +16,8 @@ from torch import Tensor
 
 from wsgic_lib.backbone import Backbone
 from wsgic_lib.config import Config
-from wsgic_lib.data.photos import Photo, open_photo, photo_name
+from wsgic_lib.data.photos import Photo, open_photo, photo_name, shrunk
+from wsgic_lib.data.reading import read_photos
 from wsgic_lib.data.records import Corpus
 from wsgic_lib.errors import InputError, first_problem
 from wsgic_lib.grounding.boxes import Size
@@ -25,13 +26,15 @@ from wsgic_lib.parts import Parts, checked_box
 from wsgic_lib.processes import own_part
 from wsgic_lib.result import GroundedCaption, Word
 from wsgic_lib.search import Bonus, Search, beam_search
+from wsgic_lib.text.nouns import Thing, all_things
 from wsgic_lib.text.tokens import MAX_TOKENS, join, tokenize
 from wsgic_lib.text.vocabulary import Vocabulary
 from wsgic_lib.training.batches import Examples, Stage
 from wsgic_lib.training.recipe import Recipe
 
-BATCH = 16
+BATCH = 32
 PREVIEW = 640
+Texts = Sequence[Sequence[str]]  # each photo's captions
 
 
 class Prepared(NamedTuple):
@@ -78,8 +81,8 @@ class Captioner(ABC):
         """What the training loop makes its batches from."""
 
     @abstractmethod
-    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
-        """For each photo and each of its captions, the words that can name a thing, boxed."""
+    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Texts, asked: Sequence[Thing]) -> list[Word]:
+        """A boxed word for each of the `asked` tokens of `texts`. There is at least one."""
 
     def initialise(self, examples: Examples) -> None:  # noqa: B027
         """Sets those of a new model's weights that are counted or copied, not learned."""
@@ -131,8 +134,8 @@ class Captioner(ABC):
     def caption(self, photo: Any) -> GroundedCaption | list[GroundedCaption]:
         """Writes a caption and boxes its words. A photo is a path, a PIL image or an array; a list gives a list."""
         if isinstance(photo, list | tuple | Iterator) and not hasattr(photo, "read"):
-            return list(self.caption_each(map(self.prepare, photo)))
-        return self.caption([photo])[0]
+            return list(self.caption_each(photo))
+        return self._caption_batch([self.prepare(photo)])[0]
 
     def ground(self, photo: Photo, text: str) -> GroundedCaption:
         """Boxes the words of a caption that you give."""
@@ -141,16 +144,19 @@ class Captioner(ABC):
 
     def prepare(self, photo: Photo) -> Prepared:
         image = open_photo(photo)
-        size, pixels = image.size, self.backbone.pixels(image)
-        image.thumbnail((PREVIEW, PREVIEW))
-        return Prepared(photo_name(photo), size, pixels, image)
+        return Prepared(photo_name(photo), image.size, self.backbone.pixels(image), shrunk(image, PREVIEW))
 
-    def caption_each(self, photos: Iterable[Prepared]) -> Iterator[GroundedCaption]:
-        """Holds one batch at a time, however many photos there are."""
-        photos = iter(photos)
-        while batch := list(islice(photos, BATCH)):
-            results = self.caption_features(self.backbone([p.pixels for p in batch]), [p.size for p in batch])
-            yield from map(Prepared.attach, batch, results)
+    def caption_each(
+        self, photos: Iterable[Photo], skip: Callable[[InputError], None] | None = None
+    ) -> Iterator[GroundedCaption]:
+        """Holds one batch at a time, however many photos there are. A bad file's error goes to `skip`, if given."""
+        prepared = read_photos(photos, self.prepare, skip)
+        while batch := list(islice(prepared, BATCH)):
+            yield from self._caption_batch(batch)
+
+    def _caption_batch(self, batch: Sequence[Prepared]) -> list[GroundedCaption]:
+        results = self.caption_features(self.backbone([p.pixels for p in batch]), [p.size for p in batch])
+        return list(map(Prepared.attach, batch, results))
 
     @torch.no_grad()
     def write(self, features: Tensor) -> list[str]:
@@ -170,15 +176,14 @@ class Captioner(ABC):
         ]
 
     @torch.no_grad()
-    def ground_features(
-        self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]
-    ) -> list[list[GroundedCaption]]:
+    def ground_features(self, features: Tensor, sizes: Sequence[Size], texts: Texts) -> list[list[GroundedCaption]]:
         """`ground`, from the backbone's output, for any number of captions a photo."""
-        found = self.locate(features.to(self.device), sizes, texts)
-        if rule := self.network.parts.box_rule:
-            for words in (words for photo in found for words in photo):
-                words[:] = [replace(w, box=checked_box(rule(w.grid.copy(), w.photo_size)), path=()) for w in words]
-        return [
-            [GroundedCaption(text, words, *size) for text, words in zip(captions, boxed, strict=True)]
-            for captions, boxed, size in zip(texts, found, sizes, strict=True)
+        results = [
+            [GroundedCaption(text, [], *size) for text in photo] for photo, size in zip(texts, sizes, strict=True)
         ]
+        if asked := all_things(texts):
+            for thing, word in zip(asked, self.locate(features.to(self.device), sizes, texts, asked), strict=True):
+                if rule := self.network.parts.box_rule:
+                    word = replace(word, box=checked_box(rule(word.grid.copy(), word.photo_size)), path=())
+                results[thing.b][thing.c].words.append(word)
+        return results

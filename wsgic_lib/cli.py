@@ -5,9 +5,10 @@ import gc
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
+from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn, cast
 
 import typer
 from typer import Argument, Option
@@ -16,7 +17,7 @@ from wsgic_lib.catalogue import DEFAULT_MODEL, model_folder, model_names, recipe
 from wsgic_lib.errors import InputError
 
 if TYPE_CHECKING:
-    from wsgic_lib.captioner import Captioner, Prepared
+    from wsgic_lib.captioner import Captioner
     from wsgic_lib.result import GroundedCaption
 
 app = typer.Typer(
@@ -43,7 +44,9 @@ Bonus = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
 Source = Annotated[Path | None, Option("--source", metavar="DIR", help="Your own assignments, in place of ours.")]
-Drawings = Annotated[Path | None, Option("--out", metavar="DIR", help="Draw each result into this folder.")]
+Drawings = Annotated[
+    Path | None, Option("--out", metavar="DIR", file_okay=False, help="Draw each result into this folder.")
+]
 
 
 def _complain(error: Exception) -> None:
@@ -72,9 +75,24 @@ def _show(result: "GroundedCaption", as_json: bool, out: Path | None) -> None:
         for word in result.words:
             typer.echo(f"    {word.word:<14} box {[round(x) for x in word.box]!s:<24} score {word.score:.2f}")
     if out:
-        from wsgic_lib.viz.figures import save_drawing
+        from wsgic_lib.viz.drawings import save_drawing
 
         typer.echo(f"  drawn in {save_drawing(result, out)}", err=True)
+
+
+def _photos_at(path: Path, out: Path | None, skip: Callable[[Exception], None]) -> list[Path]:
+    from wsgic_lib.data.photos import find_photos
+
+    if not path.is_dir():
+        return [path]
+    photos = find_photos(path, skip)
+    if out:
+        from wsgic_lib.viz.drawings import is_drawing
+
+        photos = [photo for photo in photos if not (photo.parent.resolve() == out.resolve() and is_drawing(photo))]
+    if not photos and os.access(path, os.R_OK):
+        skip(InputError(f"{path}: no photos in this folder"))
+    return photos
 
 
 @app.command()
@@ -87,27 +105,16 @@ def caption(
     bonus: Bonus = None,
 ) -> None:
     """Write a caption for each photo, and box its words."""
-    from wsgic_lib.data.photos import find_photos
     from wsgic_lib.data.samples import sample_photos
 
     captioner, failed = _load(model).with_search(beam, bonus), []
 
-    def skip(error: InputError) -> None:
+    def skip(error: Exception) -> None:
         failed.append(error)
         _complain(error)
 
-    def readable() -> Iterator["Prepared"]:
-        for path in paths or sample_photos():
-            photos = find_photos(path) if path.is_dir() else [path]
-            if not photos:
-                skip(InputError(f"{path}: no photos in this folder"))
-            for photo in photos:
-                try:
-                    yield captioner.prepare(photo)
-                except InputError as error:
-                    skip(error)
-
-    for result in captioner.caption_each(readable()):
+    photos = [photo for path in paths or sample_photos() for photo in _photos_at(path, out, skip)]
+    for result in captioner.caption_each(photos, skip):
         _show(result, as_json, out)
     raise typer.Exit(1 if failed else 0)
 
@@ -270,6 +277,7 @@ def grade(
 
 
 def main() -> NoReturn:
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # a name or a word that the terminal lacks
     try:
         app()
     except (InputError, OSError) as error:

@@ -3,8 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
+from torch.nn import functional as F
+from torch.overrides import TorchFunctionMode
 
 from wsgic_lib.errors import InputError
 
@@ -37,6 +40,20 @@ def autocast(device: torch.device) -> torch.autocast:
 
 def full_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, enabled=False)
+
+
+class LinearAsConvolution(TorchFunctionMode):
+    """Runs float32 linear layers on a CPU as 1 × 1 convolutions, which give the same numbers but for rounding.
+
+    PyTorch hands a linear layer to MKL, which is slow on AMD's processors, and a convolution to oneDNN, which is not.
+    """
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is not F.linear or kwargs or not args[0].is_cpu or args[0].dtype != torch.float32:
+            return func(*args, **(kwargs or {}))
+        x, weight, *bias = args
+        image = x.reshape(1, 1, -1, x.shape[-1]).permute(0, 3, 1, 2)  # one row of pixels, a pixel for each vector
+        return F.conv2d(image, weight[..., None, None], *bias).permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
 
 
 @contextmanager

@@ -34,6 +34,15 @@ def data_root() -> Path:
     return Path(os.environ.get("WSGIC_DATA") or default).expanduser()
 
 
+def nearest(path: Path) -> Path:
+    """The path itself if it exists, or else the closest folder above it that does."""
+    return next(place for place in (path, *path.absolute().parents) if place.exists())
+
+
+def can_write(folder: Path) -> bool:
+    return os.access(nearest(folder), os.W_OK)
+
+
 def find_named(folder: Path, name: str) -> Path | None:
     """The file or folder of this name, in any letter case."""
     found = sorted(path for path in folder.iterdir() if path.name.casefold() == name)

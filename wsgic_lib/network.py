@@ -55,6 +55,10 @@ class Network(nn.Module, ABC):
     def encode(self, features: Tensor) -> Any:
         """The memory: what the decoder needs of each photo, and does not change from word to word."""
 
+    def select(self, memory: Any, photos: Tensor) -> Any:
+        """The memory of these photos alone. A memory is a named tuple, each of whose parts is (B, ...) or None."""
+        return memory._make(part if part is None else part[photos] for part in memory)
+
     @abstractmethod
     def start(self, memory: Any, captions: int) -> State: ...
 

@@ -13,7 +13,8 @@ from wsgic_lib.settings import Settings
 from wsgic_lib.text.vocabulary import END, PAD, START, UNKNOWN
 
 MAX_WORDS = 24
-Bonus = Callable[[Tensor], Tensor]  # from the words so far, START first (B, K, 1 + t), to a score a word (B, K, |Σ|)
+# From the words so far, START first (B, K, 1 + t), and their photos' numbers (B,), to a score a word (B, K, |Σ|).
+Bonus = Callable[[Tensor, Tensor], Tensor]
 
 
 class Search(Settings):
@@ -53,26 +54,37 @@ def beam_search(
     Returns (B, T) word ids, then END if it came in time, then PAD.
     """
     state = network.start(memory, captions=1)
-    photos = torch.arange(len(state[0]), device=state[0].device)[:, None]
-    words = torch.full_like(photos, START)[..., None]  # (B, K, 1 + t), where K starts at one
-    totals = torch.zeros_like(photos, dtype=torch.float32)  # (B, K)
-    ended = torch.zeros_like(photos, dtype=torch.bool)
+    photos = torch.arange(len(state[0]), device=state[0].device)  # those whose search goes on
+    answers = photos.new_full((len(photos), max_words), PAD)
+    words = torch.full_like(photos, START)[:, None, None]  # (B, K, 1 + t), where K starts at one
+    totals = torch.zeros_like(words[..., 0], dtype=torch.float32)  # (B, K)
+    ended = torch.zeros_like(totals, dtype=torch.bool)
     for t in range(max_words):
         c, state = network.step(memory, state, words[..., -1])
         scores = network.logits(c).float().log_softmax(-1)  # (B, K, |Σ|)
         if bonus:
-            scores += bonus(words)
+            scores += bonus(words, photos)
         scores[..., forbidden(t)] = -torch.inf
         scores[ended] = -torch.inf  # a caption that has ended keeps its place by adding PAD, at no cost
         scores[..., PAD][ended] = 0
-        candidates = (totals[..., None] + scores).flatten(1)
+        candidates = scores.add_(totals[..., None]).flatten(1)
         totals, chosen = candidates.topk(min(beam, candidates.shape[1]))
         parent, word = chosen // scores.shape[-1], chosen % scores.shape[-1]
-        state = tuple(part[photos, parent] for part in state)
-        words = torch.cat([words[photos, parent], word[..., None]], -1)
+        rows = torch.arange(len(photos), device=photos.device)[:, None]
+        state = tuple(part[rows, parent] for part in state)
+        words = torch.cat([words[rows, parent], word[..., None]], -1)
         ended = (word == END) | (word == PAD) | totals.isinf()
-        if ended.all():
-            break
-    whole = ended & totals.isfinite()  # preferred to a caption that ran out of words, if there is one
+        if (done := ended.all(1) | (t == max_words - 1)).any():  # these photos leave the batch
+            answers[photos[done], : t + 1] = best_caption(words[done], totals[done], ended[done])
+            if not len(going := (~done).nonzero()[:, 0]):
+                break
+            photos, words, totals, ended = (x[going] for x in (photos, words, totals, ended))
+            memory, state = network.select(memory, going), tuple(part[going] for part in state)
+    return answers[:, : t + 1]
+
+
+def best_caption(words: Tensor, totals: Tensor, ended: Tensor) -> Tensor:
+    """From each photo's beam (B, K, 1 + T) to (B, T). One that ended is preferred to one that ran out of words."""
+    whole = ended & totals.isfinite()
     best = totals.masked_fill(~whole & whole.any(1, keepdim=True), -torch.inf).argmax(1)
-    return words[photos[:, 0], best, 1:]
+    return words.take_along_dim(best[:, None, None], 1)[:, 0, 1:]

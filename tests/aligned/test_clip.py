@@ -15,7 +15,9 @@ def test_a_block_is_torchs_own_attention_and_quick_gelu():
     y = block.ln_1(x).transpose(0, 1)
     y = x + block.attn(y, y, y, attn_mask=torch.ones(5, 5).triu(1).bool())[0].transpose(0, 1)
     hidden = block.mlp["c_fc"](block.ln_2(y))
-    assert_close(block(x, causal=True)[0], y + block.mlp["c_proj"](hidden * torch.sigmoid(1.702 * hidden)))
+    assert_close(
+        block(x, torch.ones(5, 5).tril().bool())[0], y + block.mlp["c_proj"](hidden * torch.sigmoid(1.702 * hidden))
+    )
     assert_close(block(x, first_only=True)[0], block(x)[0][:, :1])
 
 
@@ -40,3 +42,17 @@ def test_any_text_has_a_vector_and_disturbs_no_other(aligned, odd):
     vectors = aligned.backbone.embed(["dog", odd, "dog", "cat"])
     assert_close(vectors.norm(dim=1), torch.ones(4))
     assert_close(vectors[[0, 2]], aligned.backbone.embed(["dog"]).expand(2, -1), atol=1e-4, rtol=0)
+
+
+def test_texts_that_share_their_beginnings_get_the_vectors_that_they_would_alone(aligned):
+    clip, phrases = aligned.backbone.clip, ["man", "man in red", "man in red shoes", "tall man", "man.", "red"]
+
+    def alone(phrase):
+        ids = torch.tensor([aligned.backbone.tokenizer.encode(f"a photo of a {phrase}.").ids])
+        x = clip.token_embedding(ids) + clip.positional_embedding[: ids.shape[1]]
+        for block in clip.transformer.resblocks:
+            x, _ = block(x, torch.ones(ids.shape[1], ids.shape[1]).tril().bool())
+        return clip.ln_final(x[0, -1]) @ clip.text_projection
+
+    expected = torch.stack([alone(phrase) for phrase in phrases]).float()
+    assert F.cosine_similarity(aligned.backbone.embed(phrases), expected).min() > 0.999

@@ -95,7 +95,7 @@ def test_the_bonus_pays_for_a_noun_by_its_lift_and_fines_what_was_said_in_any_fo
     noun_of, vectors = torch.tensor([3, 3, 3, 3, 0, 1, 1, 2, 3, 3]), torch.tensor([[1.0, 0], [0, 2], [1, 3]])
     prior, p = torch.tensor([0.5, 0.01, 0.1]).logit(), torch.tensor([[0.9, 0.2, 0.1]])
     bonus = noun_bonus(p.logit(), prior, noun_of, echo_table(tokens, noun_of, vectors), weight=2)
-    after_a, after_red_hat = bonus(torch.tensor([[[1, 9, 9], [1, 8, 5]]]))[0, :, 4:] - PER_WORD
+    after_a, after_red_hat = bonus(torch.tensor([[[1, 9, 9], [1, 8, 5]]]), torch.tensor([0]))[0, :, 4:] - PER_WORD
     man, hat = 2 * math.log(1.8), 2 * math.log(20)
     assert after_a.tolist() == pytest.approx([man, hat, hat, 0, 0, 0], abs=1e-5)
     assert after_red_hat.tolist() == pytest.approx([man, REPEAT, REPEAT, REPEAT, REPEAT, 0], abs=1e-5)

@@ -1,11 +1,12 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
 
-from wsgic_lib import InputError
+from wsgic_lib import InputError, open_dataset
 from wsgic_lib.backbone import BackboneSettings, VisionTransformer
 from wsgic_lib.data.cache import BATCH, cached_features
 from wsgic_lib.data.photos import open_photo
@@ -67,3 +68,27 @@ def test_other_weights_or_another_size_never_share_rows(photos):
     other_weights.vit.norm.bias += 1
     for backbone in (counted_backbone(), other_weights, counted_backbone(size=48)):
         assert_right(cached_features(backbone, photos), backbone, photos)
+
+
+def test_two_notebooks_fill_one_cache_and_run_no_photo_twice(photos):
+    backbones, lists = [counted_backbone(), counted_backbone()], [photos[:30], photos[:9:-1]]
+    with ThreadPoolExecutor(2) as pool:  # a lock on a file binds threads as it does processes
+        found = list(pool.map(cached_features, backbones, lists))
+    assert sum(len(backbone.seen) for backbone in backbones) == 40
+    for features, own in zip(found, lists, strict=True):
+        assert_right(features, backbones[0], own)
+
+
+def test_a_read_only_cache_is_read_and_not_written(photos, tmp_path, monkeypatch):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*")}
+
+    cached_features(backbone := counted_backbone(), photos[:9])
+    before = files()
+    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not bind root
+    assert isinstance(cached_features(backbone, photos[:9]).table, np.memmap)
+    assert_right(cached_features(backbone, photos), backbone, photos)
+    assert_right(cached_features(other := counted_backbone(16), photos), other, photos)
+    with pytest.raises(InputError, match="WSGIC_CACHE"):
+        open_dataset("scenes")
+    assert files() == before

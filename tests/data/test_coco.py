@@ -111,3 +111,28 @@ def test_cocos_own_files(shared):
     boxes = [box for photo in dataset.instances("val").values() for found in photo.values() for box in found]
     assert (len(dataset.records("val")), len(dataset.classes()), len(boxes)) == (50, 80, 382)
     assert any(caption.mentions for reference in dataset.references("val") for caption in reference.captions)
+
+
+def write_captions(folder, part, names, captioned=None):
+    images = [{"id": id, "file_name": name, "width": 9, "height": 9} for id, name in names]
+    captions = [{"image_id": id, "caption": "a dog"} for id in captioned or dict(names)]
+    (folder / f"annotations/captions_{part}.json").write_text(json.dumps({"images": images, "annotations": captions}))
+
+
+@pytest.mark.parametrize("names", [[(1, "a.jpg")], [(7, "a.jpg"), ("7", "b.jpg")]])
+def test_two_photos_with_one_id_are_refused(folder, names):
+    write_captions(folder, "train2017", names)
+    with pytest.raises(InputError, match=f"both have id {names[0][0]}"):
+        wsgic.open_dataset(folder).ids("train")
+
+
+def test_cocos_2014_and_2017_parts_may_lie_together(folder):
+    write_captions(folder, "val2014", [(1, "COCO_val2014_000000000001.jpg")])
+    assert wsgic.open_dataset(folder).ids("val") == ["1", "2"]
+
+
+def test_an_id_may_be_any_text_and_a_caption_of_no_photo_is_reported(folder, caplog):
+    write_captions(folder, "train2017", [("img_0a", "a.jpg")], captioned=["img_0a", 99])
+    (folder / "train.txt").write_text("img_0a")
+    assert wsgic.open_dataset(folder).ids("train") == ["img_0a"]
+    assert "such as 99, are of no listed image" in caplog.text

@@ -8,7 +8,7 @@ import torch
 from PIL import Image, ImageOps
 
 from wsgic_lib import InputError, sample_photos
-from wsgic_lib.data.photos import find_photos, open_photo
+from wsgic_lib.data.photos import find_photos, open_photo, photo_size
 from wsgic_lib.data.samples import credit
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 9, 3), dtype=np.uint8)
@@ -141,3 +141,27 @@ def test_a_bfloat16_tensor():
 def test_any_table_of_credits_can_lie_beside_a_photo(tmp_path, table, expected):
     (tmp_path / "credits.csv").write_bytes(table)
     assert credit(tmp_path / "a.jpg") == expected
+
+
+@pytest.mark.parametrize("orientation", range(10))
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tiff", "heic"])
+def test_a_photos_size_is_that_of_the_upright_photo(tmp_path, orientation, suffix):
+    (exif := Image.Exif())[0x0112] = orientation
+    Image.fromarray(PIXELS).save(path := tmp_path / f"a.{suffix}", exif=exif.tobytes())
+    assert photo_size(path) == open_photo(path).size == ((6, 9) if 5 <= orientation <= 8 else (9, 6))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("tags", [b"garbagegarbage", b"II*\0\x08\0\0\0\x09\0cut", b"II*\0"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+def test_broken_tags_do_not_cost_the_picture(tmp_path, suffix, tags):
+    for name, exif in {"broken": b"Exif\0\0" + tags, "clean": b""}.items():
+        Image.fromarray(PIXELS).save(tmp_path / f"{name}.{suffix}", exif=exif)
+    assert np.array_equal(open_photo(tmp_path / f"broken.{suffix}"), open_photo(tmp_path / f"clean.{suffix}"))
+
+
+def test_deep_pixels_keep_their_transparency_and_are_never_clipped(tmp_path):
+    Image.fromarray(np.array([[257, 514]], np.uint16)).save(tmp_path / "a.png", transparency=257)
+    assert np.array(open_photo(tmp_path / "a.png"))[0, :, 0].tolist() == [255, 2]
+    with pytest.raises(InputError, match="32-bit"):
+        open_photo(Image.fromarray(GREY.astype(np.int32) << 20))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
+from wsgic_lib import InputError
 from wsgic_lib.metrics.captions import caption_scores, treebank
 from wsgic_lib.metrics.relations import average_precision, mean_average_precision
 
@@ -52,3 +53,14 @@ def test_average_precision():
     assert average_precision(np.zeros(4), np.array([1, 0, 0, 0], bool)) == 0.25  # ties earn no credit
     scores, truth = np.array([[0.9, 0.9, 0.5], [0.1, 0.1, 0.5]]), np.array([[1, 0, 0], [0, 1, 0]])
     assert mean_average_precision(scores, truth) == 75  # a label that no photo has is left out
+
+
+def test_an_accent_matches_however_it_is_stored_and_an_empty_caption_earns_nothing():
+    assert caption_scores(np.array(["un cafe\u0301"]), [["un café"]], meteor=False).scores["rouge_l"] == 100
+    assert caption_scores([""], [["a dog", ""]], meteor=False).scores["rouge_l"] == 0
+
+
+@pytest.mark.parametrize(("caption", "references"), [("a cat", "a cat"), (None, ["a cat"]), ("a cat", [])])
+def test_a_caption_without_a_list_of_references_is_named(caption, references):
+    with pytest.raises(InputError, match="number 1"):
+        caption_scores(["a dog", caption], [["a dog"], references], meteor=False)

@@ -31,7 +31,7 @@ def test_the_concat_block_is_timms_blocks_3_4_and_5():
     weights = {"file": str(find_file("vgg16.tv_in1k"))}
     theirs = timm.create_model("vgg16", True, pretrained_cfg_overlay=weights, features_only=True).eval()
     pixels = [ours.pixels(open_photo(wsgic.sample_photos()[0]))]
-    blocks = theirs(ours.standardise(pixels))[2:5]
+    blocks = theirs(ours.standardise(torch.stack(pixels)))[2:5]
     expected = torch.cat([F.adaptive_max_pool2d(block, 4) for block in blocks], 1).flatten(2).mT
     assert expected.shape == (1, 16, 1280)
     assert torch.allclose(ours(pixels)[:, 1:].float(), expected, rtol=2e-3, atol=1e-3)
@@ -93,7 +93,7 @@ def test_a_noun_that_was_cut_from_its_caption_is_not_searched_for():
 
 def test_the_beam_pays_for_any_word_but_the_end_and_fines_a_repeated_noun():
     noun_of = torch.tensor([2, 2, 2, 2, 2, 0, 0, 1] + [2] * 200)  # four special tokens; a, dog, dogs, cat; others
-    scores = length_bonus(noun_of, nouns=2, pay=0.5)(torch.tensor([[[1, 4, 5, 150]]]))
+    scores = length_bonus(noun_of, nouns=2, pay=0.5)(torch.tensor([[[1, 4, 5, 150]]]), torch.tensor([0]))
     assert scores[0, 0, [2, 4, 5, 6, 7, 150, 151]].tolist() == [0, 0.5, -1.5, -1.5, 0.5, -1.5, 0.5]
 
 

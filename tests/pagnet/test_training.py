@@ -73,11 +73,11 @@ def test_no_box_is_read_and_a_resumed_run_ends_as_an_unbroken_one(run, own_scene
 
 
 def test_the_agent_reaches_the_captions_through_the_update_alone(run, scenes, tmp_path):
-    train(scenes, tmp_path / "other agent", **{"model.gamma": 0.1})
+    train(scenes, tmp_path / "other agent", **{"model.updates": 30})
     assert "lstm" in changed(run, tmp_path / "other agent")
-    for gamma in (0.1, 0.8):
-        train(scenes, tmp_path / str(gamma), **{"model.gamma": gamma, "model.attention_update": False})
-    assert changed(tmp_path / "0.1", tmp_path / "0.8") == {"q", "mil"}
+    for updates in (3, 30):
+        train(scenes, tmp_path / str(updates), **{"model.updates": updates, "model.attention_update": False})
+    assert changed(tmp_path / "3", tmp_path / "30") == {"q", "mil"}
 
 
 def test_mil_reaches_the_agent(run, scenes, tmp_path):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby, islice
 
 import torch
 from safetensors import SafetensorError
@@ -17,7 +16,7 @@ from wsgic_lib.backbone import BackboneSettings, VisionTransformer, find_file
 from wsgic_lib.errors import InputError
 
 J = 512  # the width of the space that CLIP's two towers share
-TOKENS_A_BATCH = 2000
+PHRASES_A_BATCH = 64
 
 
 class AlignedBackbone(VisionTransformer):
@@ -42,21 +41,19 @@ class AlignedBackbone(VisionTransformer):
             raise InputError(f"{tokens}: not a tokeniser ({error})") from None
         self.tokenizer.enable_truncation(CONTEXT, direction="left")  # a phrase ends in its noun
 
-    @torch.no_grad()
-    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
-        x = torch.stack(list(pixels)).to(self.mean.device) / 255
-        x = (x - x.new_tensor(OPENAI_CLIP_MEAN)) / x.new_tensor(OPENAI_CLIP_STD)
+    def see(self, pixels: Tensor) -> Tensor:
+        x = (pixels / 255 - self.mean.new_tensor(OPENAI_CLIP_MEAN)) / self.mean.new_tensor(OPENAI_CLIP_STD)
         z = self.clip.visual(x.permute(0, 3, 1, 2).to(self.clip.text_projection.dtype))  # (B, 1 + 14², J)
         grid = F.interpolate(z[:, 1:].mT.unflatten(-1, (14, 14)), math.isqrt(self.patches), mode="bilinear")
-        return torch.cat([torch.cat([z[:, :1], grid.flatten(2).mT], 1).half(), super().forward(pixels)], -1)
+        return torch.cat([torch.cat([z[:, :1], grid.flatten(2).mT], 1), super().see(pixels).float()], -1)
 
     @torch.no_grad()
     def embed(self, phrases: Sequence[str]) -> Tensor:
-        """Unit vectors (len(phrases), J). Phrases of one length go together, so nothing is padded."""
-        ids = {phrase: self.tokenizer.encode(f"a photo of a {phrase}.").ids for phrase in dict.fromkeys(phrases)}
+        """Unit vectors (len(phrases), J)."""
         vectors: dict[str, Tensor] = {}
-        for length, group in groupby(sorted(ids, key=lambda phrase: len(ids[phrase])), lambda phrase: len(ids[phrase])):
-            while batch := list(islice(group, TOKENS_A_BATCH // length)):
-                tokens = torch.tensor([ids[phrase] for phrase in batch], device=self.mean.device)
-                vectors.update(zip(batch, self.clip.text(tokens), strict=True))
+        distinct = sorted(set(phrases))  # those that begin alike go together
+        for start in range(0, len(distinct), PHRASES_A_BATCH):
+            batch = distinct[start : start + PHRASES_A_BATCH]
+            texts = [tuple(self.tokenizer.encode(f"a photo of a {phrase}.").ids) for phrase in batch]
+            vectors.update(zip(batch, self.clip.text(texts), strict=True))
         return torch.stack([vectors[phrase] for phrase in phrases]) if phrases else self.mean.new_zeros(0, J)

@@ -32,7 +32,7 @@ def noun_bonus(logits: Tensor, prior: Tensor, noun_of: Tensor, echoes: Tensor, w
     first_time = weight * F.pad(gain, (0, L + 1 - M))[:, None, noun_of] + PER_WORD  # (B, 1, |Σ|)
     first_time[..., END] = 0
 
-    def bonus(words: Tensor) -> Tensor:  # (B, K, t) to (B, K, |Σ|)
-        return torch.where(F.embedding(words, echoes).amax(2), PER_WORD + REPEAT, first_time)
+    def bonus(words: Tensor, photos: Tensor) -> Tensor:  # (B, K, t) to (B, K, |Σ|)
+        return torch.where(F.embedding(words, echoes).any(2), PER_WORD + REPEAT, first_time[photos])
 
     return bonus

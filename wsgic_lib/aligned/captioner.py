@@ -1,6 +1,7 @@
 """The aligned model as a whole: what it learns from, how it searches, and how a phrase becomes a box."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,19 +18,19 @@ from wsgic_lib.aligned.maps import choose, smooth, to_maps
 from wsgic_lib.aligned.model import Aligned
 from wsgic_lib.aligned.settings import AlignedSettings
 from wsgic_lib.aligned.writer import Memory
-from wsgic_lib.captioner import Captioner
+from wsgic_lib.captioner import Captioner, Texts
 from wsgic_lib.config import Config
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.records import Corpus
 from wsgic_lib.grounding.boxes import Size
-from wsgic_lib.grounding.maps import map_to_box
+from wsgic_lib.grounding.maps import maps_to_boxes
 from wsgic_lib.result import Word
 from wsgic_lib.search import Bonus
 from wsgic_lib.text.lexicon import lookup
 from wsgic_lib.text.noun_labels import choose_nouns, noun_of_each_word, nouns_used
-from wsgic_lib.text.nouns import things
+from wsgic_lib.text.nouns import Thing
 from wsgic_lib.text.phrases import phrases
-from wsgic_lib.text.tokens import Token, mend_articles
+from wsgic_lib.text.tokens import mend_articles
 from wsgic_lib.text.vocabulary import SPECIALS, Vocabulary
 from wsgic_lib.training.batches import Examples
 from wsgic_lib.training.recipe import Recipe
@@ -94,24 +95,25 @@ class AlignedCaptioner(Captioner):
     def write(self, features: Tensor) -> list[str]:
         return [mend_articles(text) for text in super().write(features)]
 
-    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
-        asked: list[list[tuple[int, Token]]] = [[] for _ in texts]  # for each photo: which caption, and which token
-        wordings = []  # for each token: "man", "tall man" and "tall man in red"
-        for tokens, captions in zip(asked, texts, strict=True):
-            for c, text in enumerate(captions):
-                around = phrases(text)
-                for t, token in things(text):
-                    tokens.append((c, token))
-                    wordings += [token.word, *around[t]]
-        vectors = (self.backbone.embed(wordings) - self.network.average_noun).unflatten(0, (-1, 3))
-        found: list[list[list[Word]]] = [[[] for _ in captions] for captions in texts]
-        for b, queries in enumerate(vectors.split([len(tokens) for tokens in asked])):
-            for (c, token), (grid, clue, cut, score) in zip(asked[b], self.point(features[b], queries), strict=True):
-                if not lookup(token.word).plural:  # "two brown dogs" wants both, not the browner
-                    grid = choose(grid, clue, cut, self.settings.phrase_margin)
-                box = map_to_box(grid, sizes[b], cut, self.settings.region_share)
-                found[b][c].append(Word(token.typed, token.position, box, score, grid, cut, sizes[b]))
-        return found
+    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Texts, asked: Sequence[Thing]) -> list[Word]:
+        around = [[phrases(text) for text in photo] for photo in texts]
+        # Three wordings of each thing: "man", "tall man" and "tall man in red".
+        wordings = [wording for b, c, t, token in asked for wording in (token.word, *around[b][c][t])]
+        queries = (self.backbone.embed(wordings) - self.network.average_noun).unflatten(0, (-1, 3))
+        counts = Counter(thing.b for thing in asked)
+        parts = zip(counts, queries.split(list(counts.values())), strict=True)
+        maps, clues, cuts, scores = zip(
+            *(row for b, part in parts for row in self.point(features[b], part)), strict=True
+        )
+        grids = [  # "two brown dogs" wants both, not the browner
+            grid if lookup(thing.token.word).plural else choose(grid, clue, cut, self.settings.phrase_margin)
+            for thing, grid, clue, cut in zip(asked, maps, clues, cuts, strict=True)
+        ]
+        boxes = maps_to_boxes(grids, [sizes[thing.b] for thing in asked], cuts, self.settings.region_share)
+        return [
+            Word(token.typed, token.position, box, score, grid, cut, sizes[b])
+            for (b, *_, token), box, score, grid, cut in zip(asked, boxes, scores, grids, cuts, strict=True)
+        ]
 
     def point(self, features: Tensor, queries: Tensor) -> list[tuple[np.ndarray, np.ndarray, float, float]]:
         """One photo (1 + N, D), and three wordings (Q, 3, J) of each thing. Returns its map, clue, cut and score."""

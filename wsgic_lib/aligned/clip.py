@@ -3,6 +3,9 @@
 They are spelt out here because grounding needs something that CLIP does not give: a vector for each patch.
 """
 
+from collections.abc import Sequence
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -18,13 +21,13 @@ class Block(nn.Module):
         self.attn = nn.MultiheadAttention(width, width // HEAD_WIDTH)  # holds the weights; `forward` applies them
         self.mlp = nn.ModuleDict({"c_fc": nn.Linear(width, 4 * width), "c_proj": nn.Linear(4 * width, width)})
 
-    def forward(self, x: Tensor, causal: bool = False, first_only: bool = False) -> tuple[Tensor, Tensor]:
+    def forward(self, x: Tensor, mask: Tensor | None = None, first_only: bool = False) -> tuple[Tensor, Tensor]:
         """x: (B, n, D). Returns the block's output, for all tokens or the first, and each token's value (B, n, D)."""
         q, k, v = F.linear(self.ln_1(x), self.attn.in_proj_weight, self.attn.in_proj_bias).chunk(3, -1)
         if first_only:
             x, q = x[:, :1], q[:, :1]
         queries, keys, values = (y.unflatten(-1, (-1, HEAD_WIDTH)).transpose(1, 2) for y in (q, k, v))
-        mixed = F.scaled_dot_product_attention(queries, keys, values, is_causal=causal)
+        mixed = F.scaled_dot_product_attention(queries, keys, values, mask)
         x = x + self.attn.out_proj(mixed.transpose(1, 2).flatten(2))
         hidden = F.silu(self.mlp["c_fc"](self.ln_2(x)).mul_(1.702), inplace=True).div_(1.702)  # QuickGELU
         return x + self.mlp["c_proj"](hidden), v
@@ -72,9 +75,23 @@ class Clip(nn.Module):
         self.text_projection = nn.Parameter(torch.empty(512, 512))
         self.logit_scale = nn.Parameter(torch.empty(()))
 
-    def text(self, ids: Tensor) -> Tensor:
-        """Texts of one length (B, n), each closed by the end token, to unit vectors (B, J)."""
-        x = self.token_embedding(ids) + self.positional_embedding[: ids.shape[1]]
+    def text(self, texts: Sequence[tuple[int, ...]]) -> Tensor:
+        """Token ids, each text closed by the end token, to unit vectors (len(texts), J).
+
+        A token sees only those before it, so texts that begin alike share that work: each beginning is one row.
+        """
+        beginnings = list(dict.fromkeys(ids[:n] for ids in texts for n in range(1, len(ids) + 1)))
+        row = {ids: n for n, ids in enumerate(beginnings)}
+        sees = np.eye(len(row), dtype=bool)
+        for ids, n in row.items():
+            sees[n] |= sees[row.get(ids[:-1], n)]  # whatever the token before it sees
+        device = self.text_projection.device
+        tokens, places = torch.tensor([(ids[-1], len(ids) - 1) for ids in beginnings], device=device).T
+        x, mask = (
+            (self.token_embedding(tokens) + self.positional_embedding[places])[None],
+            torch.tensor(sees).to(device),
+        )
         for block in self.transformer.resblocks:
-            x, _ = block(x, causal=True)
-        return F.normalize((self.ln_final(x[:, -1]) @ self.text_projection).float(), dim=-1)
+            x, _ = block(x, mask)
+        ends = x[0, [row[ids] for ids in texts]]
+        return F.normalize((self.ln_final(ends) @ self.text_projection).float(), dim=-1)

@@ -17,8 +17,8 @@ REGIONS = 8  # the glance sees the patches pooled to 8 × 8
 
 class Memory(NamedTuple):
     photo: Tensor  # (B, 1, 3 E): one part each for the LSTM's input, the gate and the output
-    regions: Tensor | None  # (2, B, heads, 8², E / heads): keys and values. An imagined photo has none
-    agreement: Tensor  # (B, C) or (1, 1), from 0 to 1: how typical of the photo the caption is, or is to be
+    regions: Tensor | None  # (B, 2, heads, 8², E / heads): keys and values. An imagined photo has none
+    agreement: Tensor  # (B, C) or (B, 1), from 0 to 1: how typical of the photo the caption is, or is to be
     noun_logits: Tensor  # (B, L)
 
 
@@ -35,12 +35,12 @@ class Glance(nn.Module):
         grid = patches.unflatten(1, (math.isqrt(patches.shape[1]), -1)).permute(0, 3, 1, 2)
         pooled = F.adaptive_avg_pool2d(grid, REGIONS).flatten(2).mT.float()  # (B, 8², D)
         x = torch.cat([F.layer_norm(part, part.shape[-1:]) for part in (pooled[..., :J], pooled[..., J:])], -1)
-        return self.keys_values(self.project(x) + self.position).unflatten(-1, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        return self.keys_values(self.project(x) + self.position).unflatten(-1, (2, HEADS, -1)).permute(0, 2, 3, 1, 4)
 
     def forward(self, queries: Tensor, regions: Tensor) -> Tensor:
         """queries: (B, C, T, E). Returns what each one sees, in the same shape."""
         heads = queries.flatten(1, 2).unflatten(-1, (HEADS, -1)).transpose(1, 2)
-        seen = F.scaled_dot_product_attention(heads, regions[0], regions[1])
+        seen = F.scaled_dot_product_attention(heads, regions[:, 0], regions[:, 1])
         return self.out(seen.transpose(1, 2).reshape(queries.shape))
 
 
@@ -74,7 +74,7 @@ class Writer(Network):
         # CLIP's own opinion of each noun, which needs no training, and two learned corrections to it.
         nouns = (20 * v[:, :J] + self.for_nouns(seen)) @ self.noun_vectors.T + self.own_nouns(seen)
         regions = self.glance.prepare(features[:, 1:]) if features.shape[1] > 1 else None
-        agreement = v.new_full((1, 1), self.settings.agreement)
+        agreement = v.new_full((len(v), 1), self.settings.agreement)
         return Memory(self.for_words(seen)[:, None], regions, agreement, nouns + self.noun_prior)
 
     def start(self, memory: Memory, captions: int) -> State:

@@ -6,8 +6,7 @@ the SHA-256 of each row's file. Both only grow, and a key is written after its r
 
 import os
 import shutil
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -19,9 +18,10 @@ from tqdm.auto import tqdm
 
 from wsgic_lib.backbone import Backbone
 from wsgic_lib.data.photos import open_photo
+from wsgic_lib.data.reading import read_photos
 from wsgic_lib.device import full_precision
 from wsgic_lib.errors import InputError
-from wsgic_lib.files import cache_folder, file_key
+from wsgic_lib.files import cache_folder, can_write, file_key, nearest
 
 VERSION = 1  # raise it when the layout or the preprocessing changes
 KEY_BYTES = 32
@@ -30,8 +30,8 @@ RESERVE = 2 * 10**9  # of the disk, left for checkpoints and everything else
 
 
 def run_backbone(backbone: Backbone, photos: Sequence[Path]) -> Tensor:
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool, full_precision(backbone.mean.device):
-        return backbone(list(pool.map(lambda path: backbone.pixels(open_photo(path)), photos))).cpu()
+    with full_precision(backbone.mean.device):
+        return backbone(list(read_photos(photos, lambda path: backbone.pixels(open_photo(path))))).cpu()
 
 
 class Features:
@@ -78,21 +78,20 @@ class Shelf:
         self.table, self.index = self.folder / "features.f16", self.folder / "keys.bin"
         self.shape = (1 + backbone.patches, backbone.width)
         self.row_bytes = 2 * self.shape[0] * self.shape[1]
-        self.folder.mkdir(parents=True, exist_ok=True)
-        for path in (self.table, self.index):
-            path.touch()
 
     def rows(self) -> dict[bytes, int]:
+        if not (self.index.exists() and self.table.exists()):
+            return {}
         stored = self.index.read_bytes()
         count = min(len(stored) // KEY_BYTES, self.table.stat().st_size // self.row_bytes)
         return {stored[row * KEY_BYTES : (row + 1) * KEY_BYTES]: row for row in range(count)}
 
-    def absent(self, photos: Sequence[Path]) -> set[bytes]:
-        return set(map(file_key, photos)) - self.rows().keys()
+    def absent(self, keys: Iterable[bytes]) -> set[bytes]:
+        return set(keys) - self.rows().keys()
 
     def room(self) -> int:
         """The bytes that may be added: what the disk has to spare, or what $WSGIC_CACHE_GB leaves."""
-        spare = shutil.disk_usage(self.folder).free - RESERVE
+        spare = shutil.disk_usage(nearest(self.folder)).free - RESERVE if can_write(self.folder) else 0
         if limit := os.environ.get("WSGIC_CACHE_GB"):
             used = sum(path.stat().st_size for path in self.folder.parent.glob("*/features.f16"))
             try:
@@ -101,8 +100,11 @@ class Shelf:
                 raise InputError(f"WSGIC_CACHE_GB={limit}: expected a number of gigabytes") from None
         return max(spare, 0)
 
-    def add(self, new: list[tuple[bytes, Path]], rows: dict[bytes, int], progress: bool) -> None:
-        with self.table.open("ab") as table, self.index.open("ab") as index:
+    def add(self, photos: dict[bytes, Path], progress: bool) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / "lock"), self.table.open("ab") as table, self.index.open("ab") as index:
+            rows = self.rows()  # another process may have added some while this one waited
+            new = [(key, path) for key, path in photos.items() if key not in rows]
             table.truncate(len(rows) * self.row_bytes)  # drops what an interrupted run left half written
             index.truncate(len(rows) * KEY_BYTES)
             for start in tqdm(range(0, len(new), BATCH), "features", unit="batch", disable=not (progress and new)):
@@ -110,21 +112,18 @@ class Shelf:
                 table.write(run_backbone(self.backbone, paths).numpy().data)
                 table.flush()
                 os.fsync(table.fileno())
-                for key in keys:
-                    index.write(key)
-                    rows[key] = len(rows)
+                index.write(b"".join(keys))
                 index.flush()
 
 
 def cached_features(backbone: Backbone, photos: Sequence[Path], progress: bool = True) -> Features:
     """Runs the backbone on the photos whose bytes it has not seen, and maps the rows of all of them, if they fit."""
     shelf, keys = Shelf(backbone), [file_key(path) for path in photos]
-    with FileLock(shelf.folder / "lock"):
-        rows = shelf.rows()
-        new = list({key: path for key, path in zip(keys, photos, strict=True) if key not in rows}.items())
-        if len(new) * shelf.row_bytes > shelf.room():
+    if absent := shelf.absent(keys):  # else nothing is locked or written
+        if len(absent) * shelf.row_bytes > shelf.room():
             return LiveFeatures(backbone, photos)
-        shelf.add(new, rows, progress)
+        shelf.add(dict(zip(keys, photos, strict=True)), progress)
+    rows = shelf.rows()
     return Features(
         np.memmap(shelf.table, np.float16, "r", shape=(len(rows), *shelf.shape)), [rows[key] for key in keys]
     )

@@ -13,7 +13,7 @@ from wsgic_lib.data.coco import coco_id
 from wsgic_lib.data.entities import flickr_id
 from wsgic_lib.data.instances import reference_caption
 from wsgic_lib.data.karpathy import karpathy_splits, read_karpathy
-from wsgic_lib.data.photos import open_photo
+from wsgic_lib.data.photos import photo_size
 from wsgic_lib.data.records import Dataset, Reference
 from wsgic_lib.data.splits import SPLITS, Splits, check_split, listed_splits, split_by_lot
 from wsgic_lib.data.table import read_table
@@ -88,7 +88,7 @@ class Captioned(Dataset):
     def references(self, split: str) -> list[Reference]:
         classes, references = self.classes(), []
         for record in self.records(split):
-            boxes, size = self._boxes.get(record.image, {}), open_photo(record.image).size
+            boxes, size = self._boxes.get(record.image, {}), photo_size(record.image)
             for x1, y1, x2, y2 in (box for found in boxes.values() for box in found):
                 if x1 >= size[0] or y1 >= size[1] or max(x2, y2) <= 1 or min(x2, y2) < 0:
                     raise InputError(f"boxes.csv: {(x1, y1, x2, y2)} is not a box in the pixels of {record.id}, {size}")

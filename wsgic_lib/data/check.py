@@ -1,7 +1,6 @@
 """Says what a folder holds, and what is wrong with it."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -11,6 +10,7 @@ from tqdm.auto import tqdm
 from wsgic_lib.data.captioned import Captioned
 from wsgic_lib.data.datasets import Source, open_dataset
 from wsgic_lib.data.photos import find_photos, open_photo
+from wsgic_lib.data.reading import read_photos
 from wsgic_lib.data.records import Dataset
 from wsgic_lib.data.splits import SPLITS
 from wsgic_lib.errors import InputError
@@ -32,11 +32,8 @@ class Findings:
         return "\n".join(lines + ["No problems."] * (not self.problems))
 
 
-def _fingerprint(photo: Path) -> bytes | InputError:
-    try:
-        return sha256(open_photo(photo).tobytes()).digest()
-    except InputError as error:
-        return error
+def _fingerprint(photo: Path) -> tuple[Path, bytes]:
+    return photo, sha256(open_photo(photo).tobytes()).digest()
 
 
 def _boxed_words(dataset: Dataset, split: str, findings: Findings) -> list[str]:
@@ -67,16 +64,12 @@ def check(data: Source, progress: bool = True) -> Findings:
             "captions": sum(count for _, count in found.values()),
             "boxed_words": len(boxed),
         }
-    copies = defaultdict(list)
-    with ThreadPoolExecutor(4) as pool:
-        prints = tqdm(
-            pool.map(_fingerprint, [photo for photo, _ in photos]), "photos", len(photos), disable=not progress
-        )
-        for (photo, split), pixels in zip(photos, prints, strict=True):
-            if isinstance(pixels, InputError):
-                findings.problems.append(str(pixels))
-            else:
-                copies[pixels].append((photo, split))
+    paths, copies = list(dict.fromkeys(photo for photo, _ in photos)), defaultdict(list)
+    counted = tqdm(paths, "photos", disable=not progress)
+    prints = dict(read_photos(counted, _fingerprint, skip=lambda error: findings.problems.append(str(error))))
+    for photo, split in photos:
+        if photo in prints:
+            copies[prints[photo]].append((photo, split))
     for same in copies.values():
         if len({split for _, split in same}) > 1:
             findings.problems.append(f"one picture is in two splits: {', '.join(f'{p.name} ({s})' for p, s in same)}")

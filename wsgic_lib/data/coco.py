@@ -4,6 +4,7 @@ Captions come from `annotations/captions_<part>.json`, and photos from `<part>/`
 `annotations/instances_<part>.json`, which only `references` and `classes` open.
 """
 
+import logging
 import re
 from collections import defaultdict
 from functools import cached_property
@@ -110,7 +111,7 @@ class Coco(Dataset):
     def ids(self, split: str) -> list[str]:
         check_split(split)
         if self._lists or self._karpathy:
-            ids = self._karpathy[split] if self._karpathy else read_ids(self.folder, split, _photo_id)
+            ids = self._karpathy[split] if self._karpathy else read_ids(self.folder, split, self._listed_id)
             if missing := [id for id in ids if id not in self._photos]:
                 raise InputError(
                     f"{self.folder}: id {missing[0]!r} of the {split} split has no captions in annotations/"
@@ -122,6 +123,9 @@ class Coco(Dataset):
         raise InputError(
             f"{self.folder}: has no {split} split: there is no {split}.txt, and its captions are for {parts}"
         )
+
+    def _listed_id(self, name: str) -> str:
+        return name if name in self._photos else _photo_id(name)
 
     def captions(self, id: str) -> tuple[str, ...]:
         return self._photos[id].captions
@@ -184,7 +188,7 @@ class Coco(Dataset):
     @cached_property
     def _photos(self) -> dict[str, _Photo]:
         """Those that have a caption."""
-        photos = {}
+        photos: dict[str, _Photo] = {}
         for path in caption_files(self.folder):
             part, content, captions = path.stem.removeprefix("captions_"), _read(path, _Captions), defaultdict(list)
             for entry in content.annotations:
@@ -193,7 +197,15 @@ class Coco(Dataset):
             for image in content.images:
                 if texts := tuple(captions[str(image.id)]):
                     file = self.folder / part / Path(image.file_name).name
-                    photos[str(image.id)] = _Photo(part, file, (image.width, image.height), texts)
+                    old = photos.get(id := str(image.id))
+                    # COCO's own 2014 and 2017 parts list the same photos, under two names.
+                    if old and old.path != file and (coco_id(file.name) or "") != coco_id(old.path.name):
+                        raise InputError(f"{path}: {file} and {old.path} both have id {id}; give each photo its own")
+                    photos[id] = _Photo(part, file, (image.width, image.height), texts)
+            if strays := captions.keys() - {str(image.id) for image in content.images}:
+                logging.getLogger(__name__).warning(
+                    "%s: the captions of %d ids, such as %s, are of no listed image", path, len(strays), min(strays)
+                )
         if not photos:
             raise InputError(f"{self.folder}: no photo in annotations/ has a caption")
         return photos

@@ -11,7 +11,7 @@ from wsgic_lib.data.karpathy import FILES
 from wsgic_lib.data.records import Dataset
 from wsgic_lib.data.scenes import generate_scenes
 from wsgic_lib.errors import InputError
-from wsgic_lib.files import cache_folder, find_named
+from wsgic_lib.files import cache_folder, can_write, find_named
 
 Source = str | Path | Dataset
 TABLES = ("captions.csv", "captions.tsv", "captions.txt")
@@ -25,9 +25,13 @@ def open_dataset(source: Source) -> Dataset:
         return source
     if source == "scenes":
         folder = cache_folder() / f"scenes-{SCENES_VERSION}"
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            return Entities(folder if folder.is_dir() else generate_scenes(folder))
+        if not folder.is_dir():
+            if not can_write(folder):
+                raise InputError(f"{folder.parent}: cannot be written to; name another folder in WSGIC_CACHE")
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_suffix(".lock")):
+                return Entities(folder if folder.is_dir() else generate_scenes(folder))
+        return Entities(folder)
     folder = Path(source).expanduser()
     if not folder.is_dir():
         raise InputError(f"{source}: no such folder")

@@ -15,8 +15,10 @@ def sample_photos() -> list[Path]:
     return sorted(SAMPLES.glob("*.jpg"))
 
 
-def credit(photo: str | Path) -> str:
+def credit(photo: str | Path | None) -> str:
     """Source and licence, from the `credits.csv` beside the photo. Empty if it is not listed there."""
+    if not photo:
+        return ""
     table = Path(photo).with_name("credits.csv")
     try:
         rows = csv.DictReader(io.StringIO(read_text(table), newline=""))

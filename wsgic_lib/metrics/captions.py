@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import subprocess
 import sys
+import unicodedata
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -28,14 +29,19 @@ class CaptionScores(NamedTuple):
 
 def treebank(caption: str) -> str:
     """pycocoevalcap's tokens, without the Java and the writable install that its own tokeniser needs."""
-    text = caption.lower().replace("|", " ").replace("’", "'")  # METEOR's protocol splits on "|||" and on lines
+    text = (
+        unicodedata.normalize("NFC", caption.lower()).replace("|", " ").replace("’", "'")
+    )  # METEOR's protocol splits on "|||" and on lines
     text = text.encode(errors="replace").decode()
     return " ".join(token for token in _TOKENIZER.tokenize(" ".join(text.split())) if token not in PUNCTUATIONS)
 
 
 def _texts(captions: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[Texts, Texts]:
-    if not captions or len(captions) != len(references) or not all(references):
+    if not len(captions) or len(captions) != len(references):
         raise InputError(f"each caption needs references: got {len(captions)} captions and {len(references)} photos")
+    for n, (caption, texts) in enumerate(zip(captions, references, strict=True)):
+        if isinstance(texts, str) or not len(texts) or not all(isinstance(text, str) for text in (caption, *texts)):
+            raise InputError(f"each caption needs references: number {n} must be a string, with a list of strings")
     truth = {i: [treebank(text) for text in texts] for i, texts in enumerate(references)}
     return truth, {i: [treebank(text)] for i, text in enumerate(captions)}
 
@@ -78,7 +84,8 @@ def caption_scores(
     truth, written = _texts(captions, references)
     bleu, _ = Bleu(4).compute_score(truth, written, verbose=0)
     scores = {f"bleu_{n}": 100 * float(score) for n, score in enumerate(bleu, 1)}
-    scores["rouge_l"] = 100 * float(Rouge().compute_score(truth, written)[0])
+    filled = {n: [text or "<empty>"] for n, (text,) in written.items()}  # or an empty reference would match in full
+    scores["rouge_l"] = 100 * float(Rouge().compute_score(truth, filled)[0])
     missing = {}
     if each := _ciders(truth, written):
         scores["cider"] = fmean(each)

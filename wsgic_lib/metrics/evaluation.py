@@ -138,10 +138,6 @@ def evaluate(
     records, references = _held_out(model, dataset, split)
     classes, files = dataset.classes(), submission and submission_files(Path(submission).expanduser())
     answers = answer_all(model, records, references, classes, progress)
-    if files:
-        write_submission(
-            files, {r.id: answer[:3] for r, answer in zip(records, answers, strict=True)}, model.recipe.backbone.name
-        )
     texts, truths = [answer.text for answer in answers], [record.captions for record in records]
     captions = caption_scores(texts, truths, meteor, spice)
     logits = [answer.relation_logits for answer in answers if answer.relation_logits is not None]
@@ -149,7 +145,7 @@ def evaluate(
     searched = any(p.path for answer in answers for said in answer.given for p in said)
     rules = BOX_RULES | ({"start": start_window} if searched else {})
     boxed = any(caption.mentions for reference in references for caption in reference.captions)
-    return {
+    scores = {
         "split": split,
         "photos": len(records),
         "left_out": len(dataset.ids(split)) - len(records),
@@ -164,3 +160,7 @@ def evaluate(
         "relation_map": mean_average_precision(np.stack(logits), targets) if logits else None,
         "intervals": _intervals(records, references, answers, boxed) if intervals else {},
     }
+    if files:  # last, so that a run that is interrupted can be started again
+        said = {record.id: answer[:3] for record, answer in zip(records, answers, strict=True)}
+        write_submission(files, said, model.recipe.backbone.name)
+    return scores

@@ -123,6 +123,8 @@ def score_files(reference: str | Path, submission: str | Path, given: bool = Fal
         logging.getLogger(__name__).warning(
             "%d of the reference's %d images are not in the submission, and count as misses", absent, len(references)
         )
+    if strays := len(said) - len(submitted):
+        logging.getLogger(__name__).warning("%d submitted images are not in the reference, and are not scored", strays)
     if given:
         return given_accuracy(references, said)
     return f1_scores(references, {image.id: said[image.id][0] for image in submitted})

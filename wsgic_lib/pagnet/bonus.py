@@ -17,7 +17,7 @@ def length_bonus(noun_of: Tensor, nouns: int, pay: float) -> Bonus:
     meaning = torch.where(is_noun, noun_of, nouns + ids)  # "dog" and "dogs" have one
     wages, fines = pay * (ids != END), REPEAT_FINE * (is_noun | (ids >= FREQUENT))
 
-    def bonus(words: Tensor) -> Tensor:
+    def bonus(words: Tensor, photos: Tensor) -> Tensor:
         said = wages.new_zeros(*words.shape[:2], nouns + len(ids)).scatter_(2, meaning[words], 1)
         return wages - fines * said[..., meaning]
 

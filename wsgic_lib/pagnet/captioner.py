@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from wsgic_lib.backbone import VisionTransformer
-from wsgic_lib.captioner import Captioner
+from wsgic_lib.captioner import Captioner, Texts
 from wsgic_lib.config import Config
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.records import Corpus
@@ -28,7 +28,7 @@ from wsgic_lib.result import Word
 from wsgic_lib.search import Bonus
 from wsgic_lib.text.lemmas import class_of
 from wsgic_lib.text.noun_labels import choose_nouns, noun_of_each_word, nouns_used
-from wsgic_lib.text.nouns import things
+from wsgic_lib.text.nouns import Thing, things
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import Vocabulary
 from wsgic_lib.training.batches import Examples, Stage, pad_captions
@@ -107,7 +107,7 @@ class PagnetCaptioner(Captioner):
     def bonus(self, features: Tensor, memory: Memory) -> Bonus | None:
         return length_bonus(self.network.noun_of, self.network.nouns, self.search.bonus) if self.search.bonus else None
 
-    def read(self, features: Tensor, texts: Sequence[Sequence[str]]) -> tuple[Queries, Things]:
+    def read(self, features: Tensor, texts: Texts) -> tuple[Queries, Things]:
         """A query for each word that can name a thing, and those words. An unknown plural is read as its singular."""
         known = set(self.vocabulary.words)
         ids = [
@@ -116,18 +116,12 @@ class PagnetCaptioner(Captioner):
         padded, found = pad_captions(ids).to(self.device), [[things(text) for text in photo] for photo in texts]
         return self.network.read(features.to(self.device), padded, mark(found, padded)), found
 
-    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
-        queries, found = self.read(features, texts)
+    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Texts, asked: Sequence[Thing]) -> list[Word]:
+        queries, _ = self.read(features, texts)
         episodes, scores = self.network.search(queries)
         grids = queries.maps.unflatten(1, (math.isqrt(self.backbone.patches),) * 2).cpu().numpy()
-        results = zip(episodes.paths(), scores.tolist(), grids, strict=True)
-
-        def word(typed: str, position: int, size: Size) -> Word:
-            windows, score, grid = next(results)
-            path = tuple(from_shares(window, size) for window in windows.tolist())
-            return Word(typed, position, path[-1], score, grid, 0.5, size, path)
-
-        return [
-            [[word(token.typed, token.position, size) for _, token in caption] for caption in photo]
-            for photo, size in zip(found, sizes, strict=True)
-        ]
+        found = []
+        for (b, *_, token), windows, score, grid in zip(asked, episodes.paths(), scores.tolist(), grids, strict=True):
+            path = tuple(from_shares(window, sizes[b]) for window in windows.tolist())
+            found.append(Word(token.typed, token.position, path[-1], score, grid, 0.5, sizes[b], path))
+        return found

@@ -86,6 +86,5 @@ class Pagnet(Network):
     def search(self, queries: Queries) -> tuple[Episodes, Tensor]:
         """The agent's best effort, and its confidence in each box. No reward is needed to act."""
         episodes = Episodes(queries, self.settings.rules)
-        return episodes, (
-            play(self.parts.policy or self.q, episodes) * 2 / 3
-        ).sigmoid()  # about (Q + 3) / 6, the chance that Eq. 12 pays
+        Q = play(self.parts.policy or self.q, episodes)
+        return episodes, (Q * 2 / 3).sigmoid()  # about (Q + 3) / 6, the chance that Eq. 12 pays

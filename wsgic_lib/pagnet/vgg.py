@@ -1,6 +1,5 @@
 """The frozen part of Module I (Song et al., Fig. 2): the last three blocks of VGG16, side by side."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import timm
@@ -40,12 +39,11 @@ class Vgg(Backbone):
             cause = str(error).splitlines()[0]
             raise InputError(f"{path}: not the weights of backbone {self.settings.name} ({cause})") from None
 
-    @torch.no_grad()
-    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
+    def see(self, pixels: Tensor) -> Tensor:
         x, blocks = self.standardise(pixels), []
         for layer in self.features:
             x = layer(x)
             if isinstance(layer, nn.MaxPool2d):
                 blocks.append(x)  # blocks 1 to 4, each at half its own size
         concat = torch.cat([F.max_pool2d(blocks[2], 2), blocks[3], x], 1).flatten(2).mT.float()  # (B, m, 1280)
-        return torch.cat([concat.mean(1, keepdim=True), concat], 1).half()
+        return torch.cat([concat.mean(1, keepdim=True), concat], 1)

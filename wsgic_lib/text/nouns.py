@@ -1,12 +1,32 @@
 """Which words of a caption get a box."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from wsgic_lib.text.lexicon import lookup
 from wsgic_lib.text.tagging import tag
 from wsgic_lib.text.tokens import Token, tokenize
 
 _JOINS = ("CONJ", "PUNCT")
+
+
+class Thing(NamedTuple):
+    """A token that gets a box, and its place in a batch."""
+
+    b: int  # the photo
+    c: int  # its caption
+    t: int  # the place in `words(caption)`
+    token: Token
+
+
+def all_things(texts: Sequence[Sequence[str]]) -> list[Thing]:
+    """In order, from each photo's captions."""
+    return [
+        Thing(b, c, t, token)
+        for b, photo in enumerate(texts)
+        for c, text in enumerate(photo)
+        for t, token in things(text)
+    ]
 
 
 def things(text: str) -> list[tuple[int, Token]]:

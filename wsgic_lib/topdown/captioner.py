@@ -9,15 +9,15 @@ import torch
 from torch import Tensor
 
 from wsgic_lib.backbone import Backbone, BackboneSettings, VisionTransformer
-from wsgic_lib.captioner import Captioner
+from wsgic_lib.captioner import Captioner, Texts
 from wsgic_lib.config import Config
 from wsgic_lib.data.cache import cached_features
 from wsgic_lib.data.records import Corpus
 from wsgic_lib.grounding.boxes import Size
-from wsgic_lib.grounding.maps import map_to_box
+from wsgic_lib.grounding.maps import maps_to_boxes
 from wsgic_lib.parts import Parts
 from wsgic_lib.result import Word
-from wsgic_lib.text.nouns import things
+from wsgic_lib.text.nouns import Thing
 from wsgic_lib.text.relations import RelationLabels, multi_hot
 from wsgic_lib.text.tokens import words
 from wsgic_lib.text.vocabulary import UNKNOWN, Vocabulary
@@ -55,24 +55,18 @@ class TopDownCaptioner(Captioner):
         return Examples(corpus.captions, features, z, self.vocabulary, self.recipe.max_words)
 
     @torch.no_grad()
-    def read(self, features: Tensor, texts: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+    def read(self, features: Tensor, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
         """Each word's probability (B, C, T) and map (B, C, T, rows, columns), in the order of `words(text)`."""
         ids = pad_captions([[self.vocabulary.encode(words(text)) for text in photo] for photo in texts]).to(self.device)
         p, maps = self.network.read(self.network.encode(features), ids)
         p[ids == UNKNOWN] = 0  # the model could never have said this word
         return p.cpu().numpy(), maps.unflatten(-1, (math.isqrt(maps.shape[-1]), -1)).cpu().numpy()
 
-    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
-        p, maps = self.read(features, texts)
-
-        def boxed(b: int, c: int) -> list[Word]:
-            found = []
-            for t, token in things(texts[b][c]):
-                grid = maps[b, c, t].copy()
-                box = map_to_box(grid, sizes[b], self.settings.rho)  # Eq. 2 and 5
-                found.append(
-                    Word(token.typed, token.position, box, float(p[b, c, t]), grid, self.settings.rho, sizes[b])
-                )
-            return found
-
-        return [[boxed(b, c) for c in range(len(photo))] for b, photo in enumerate(texts)]
+    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Texts, asked: Sequence[Thing]) -> list[Word]:
+        (p, maps), rho = self.read(features, texts), self.settings.rho
+        grids = [maps[b, c, t].copy() for b, c, t, _ in asked]
+        boxes = maps_to_boxes(grids, [sizes[b] for b, *_ in asked], [rho] * len(asked))  # Eq. 2 and 5
+        return [
+            Word(token.typed, token.position, box, float(p[b, c, t]), grid, rho, sizes[b])
+            for (b, c, t, token), box, grid in zip(asked, boxes, grids, strict=True)
+        ]

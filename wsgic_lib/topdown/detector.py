@@ -13,12 +13,14 @@ from torch import Tensor
 from torchvision.ops import box_convert
 
 from wsgic_lib.backbone import DETECTOR, Backbone, BackboneSettings, find_file
+from wsgic_lib.captioner import Texts
 from wsgic_lib.device import seeded
 from wsgic_lib.errors import InputError
 from wsgic_lib.grounding.boxes import Size, from_shares
 from wsgic_lib.pagnet.roi import bin_weights
 from wsgic_lib.result import Word
-from wsgic_lib.text.nouns import things
+from wsgic_lib.text.nouns import Thing
+from wsgic_lib.text.tokens import Token
 from wsgic_lib.topdown.captioner import TopDownCaptioner
 
 REGIONS = 36  # of DETR's 100, the most confident
@@ -44,28 +46,24 @@ class Regions(Backbone):
         super().__init__(settings, {"mean": IMAGENET_DEFAULT_MEAN, "std": IMAGENET_DEFAULT_STD}, 256 + 4, stride=32)
         self.detr, self.patches = _detr(settings.pretrained).requires_grad_(False).eval(), REGIONS
 
-    @torch.no_grad()
-    def forward(self, pixels: Sequence[Tensor]) -> Tensor:
+    def see(self, pixels: Tensor) -> Tensor:
         found = self.detr(pixel_values=self.standardise(pixels))
         best = found.logits.softmax(-1)[..., -1].argsort(stable=True)[:, :REGIONS]  # the last class is "no object"
         boxes = box_convert(found.pred_boxes, "cxcywh", "xyxy").clamp(0, 1)
         regions = torch.cat([found.last_hidden_state, boxes], -1).take_along_dim(best[..., None], 1)
-        return torch.cat([regions.mean(1, keepdim=True), regions], 1).half()
+        return torch.cat([regions.mean(1, keepdim=True), regions], 1)
 
 
 class DetectorCaptioner(TopDownCaptioner):
     eye = Regions
 
-    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Sequence[Sequence[str]]) -> list[list[list[Word]]]:
+    def locate(self, features: Tensor, sizes: Sequence[Size], texts: Texts, asked: Sequence[Thing]) -> list[Word]:
         p, maps = self.read(features, texts)
         chosen, boxes = maps.reshape(*p.shape, REGIONS).argmax(-1), features[:, 1:, -4:].float().cpu()
 
-        def word(b: int, c: int, t: int, typed: str, position: int) -> Word:
-            box = boxes[b, chosen[b, c, t]]
+        def word(b: int, c: int, t: int, token: Token) -> Word:
+            box, score = boxes[b, chosen[b, c, t]], float(p[b, c, t])
             grid = bin_weights(box[None], CELLS).view(math.isqrt(CELLS), -1).numpy()
-            return Word(typed, position, from_shares(box.tolist(), sizes[b]), float(p[b, c, t]), grid, 0.5, sizes[b])
+            return Word(token.typed, token.position, from_shares(box.tolist(), sizes[b]), score, grid, 0.5, sizes[b])
 
-        return [
-            [[word(b, c, t, token.typed, token.position) for t, token in things(text)] for c, text in enumerate(photo)]
-            for b, photo in enumerate(texts)
-        ]
+        return [word(*thing) for thing in asked]

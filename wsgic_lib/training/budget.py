@@ -14,7 +14,7 @@ from wsgic_lib.data.cache import Shelf
 from wsgic_lib.data.datasets import Source
 from wsgic_lib.data.records import Corpus
 from wsgic_lib.device import autocast, choose_device, seeded
-from wsgic_lib.files import amount
+from wsgic_lib.files import amount, file_key, nearest
 from wsgic_lib.models import build
 from wsgic_lib.network import Batch
 from wsgic_lib.processes import process_count
@@ -73,10 +73,10 @@ def budget(model: Captioner, corpus: Corpus, out: Path) -> Budget:
     one, two = (_saved_for_backward(model, photos, captions) for photos in (1, 2))
     batch = (two - one) * math.ceil(min(recipe.batch_photos, len(corpus.records)) / process_count())
     return Budget(
-        features=shelf.row_bytes * len(shelf.absent([record.image for record in corpus.records])),
+        features=shelf.row_bytes * len(shelf.absent(file_key(record.image) for record in corpus.records)),
         room=shelf.room(),
         run=int(6.5 * weights),  # two checkpoints, each with Adam's two moments, and the weights in half precision
-        free=shutil.disk_usage(next(folder for folder in (out, *out.absolute().parents) if folder.exists())).free,
+        free=shutil.disk_usage(nearest(out)).free,
         memory=_bytes(model.backbone) + 4 * weights + batch,
         device=str(model.device),
     )

@@ -30,9 +30,7 @@ class Recipe(Settings):
         TopDownSettings()
     )
     search: Search = Search()  # the model's default; training and validation do not depend on it
-    start: str | None = Field(
-        default=None, min_length=1
-    )  # a shipped model or a run, whose weights training goes on from
+    start: str | None = Field(default=None, min_length=1)  # a shipped model or a run, to go on from
     objective: Literal["cross-entropy", "self-critical"] = "cross-entropy"
     self_critical: SelfCritical = SelfCritical()
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -50,9 +48,7 @@ class Recipe(Settings):
     weight_decay: NonNegativeFloat = 0.0
     max_gradient_norm: PositiveFloat | None = 5.0
     max_gradient_value: PositiveFloat | None = None
-    scheduled_sampling: Share = (
-        0.0  # every five epochs, this much more of the input is the model's own, up to a quarter
-    )
+    scheduled_sampling: Share = 0.0  # every five epochs, this much more input is the model's own, up to a quarter
 
     @field_validator("model", mode="before")
     @classmethod

@@ -77,6 +77,8 @@ def _same_run(folder: Path, recipe: Recipe, data: str) -> Config | None:
     """None for a folder that is empty or absent. Anything in it but this run is refused."""
     if folder.is_file():
         raise InputError(f"{folder}: is a file, and cannot be used as a run's folder")
+    if str(folder).encode(errors="replace").decode() != str(folder):
+        raise InputError(f"{folder}: weights cannot be read from a path that is not UTF-8; choose another folder")
     names = contents(folder) - {LOCK, f".{CONFIG}.part"}
     if not names:
         return None

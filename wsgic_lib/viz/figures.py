@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
-from wsgic_lib.data.photos import open_photo
+from wsgic_lib.data.photos import open_photo, shrunk
 from wsgic_lib.data.records import Reference
 from wsgic_lib.data.samples import credit
 from wsgic_lib.grounding.boxes import Box, Size
@@ -46,7 +45,7 @@ def draw_box(ax: Axes, box: Box, colour: str) -> None:
 
 
 def add_credit(figure: Figure, photo: str | Path | None) -> None:
-    if photo and (line := credit(photo)):
+    if line := credit(photo):
         figure.supxlabel(line, fontsize=7, parse_math=False)
 
 
@@ -65,20 +64,9 @@ def boxes_figure(result: GroundedCaption) -> Figure:
     return figure
 
 
-def save_drawing(result: GroundedCaption, folder: Path) -> Path:
-    """Draws into `folder`, named after the photo. A file that is there is never replaced."""
-    folder.mkdir(parents=True, exist_ok=True)
-    stem = Path(result.image or "photo").stem
-    paths = (folder / (f"{stem}.png" if n == 1 else f"{stem}-{n}.png") for n in count(1))
-    path = next(path for path in paths if not path.exists())
-    boxes_figure(result).savefig(path, dpi=120)
-    return path
-
-
 def maps_figure(photo: str | Path, rows: Mapping[str, Sequence[np.ndarray]], titles: Sequence[str]) -> Figure:
     """Each map over the photo: a row for each name, and a column for each title."""
-    image, columns = open_photo(photo), len(titles)
-    image.thumbnail((256, 256))
+    image, columns = shrunk(open_photo(photo), 256), len(titles)
     grey = np.asarray(image.convert("L"))[..., None] / 255
     figure, axes = panels(len(rows) * columns, columns, inches=min(2.4, 9 / columns), shape=image.height / image.width)
     for r, (name, grids) in enumerate(rows.items()):

@@ -6,7 +6,7 @@ from functools import partial
 
 import ipywidgets
 
-from wsgic_lib.data.photos import Photo, open_photo
+from wsgic_lib.data.photos import Photo, open_photo, shrunk
 from wsgic_lib.grounding.boxes import from_shares
 from wsgic_lib.pagnet.env import BoxSearchEnv
 from wsgic_lib.pagnet.mdp import ACTIONS
@@ -18,8 +18,7 @@ class AgentWidget(ipywidgets.VBox):
     """A button for each action. `word` numbers a query about `photo`. A `truth` window is drawn in green."""
 
     def __init__(self, env: BoxSearchEnv, photo: Photo, word: int = 0, truth: Sequence[float] | None = None) -> None:
-        image = open_photo(photo)
-        image.thumbnail((480, 480))
+        image = shrunk(open_photo(photo), 480)
         self.env = copy.copy(env)  # other cells may play in the original
         self.word, self.size, self.picture = word, image.size, data_url(image, "jpeg")
         self.target = "" if truth is None else self._frame(truth, word_colour(2))

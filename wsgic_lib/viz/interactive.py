@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from IPython.display import HTML
 
-from wsgic_lib.data.photos import open_photo
+from wsgic_lib.data.photos import Photo, open_photo, photo_name, shrunk
 from wsgic_lib.data.samples import credit
 from wsgic_lib.grounding.boxes import Box, Size, area
 from wsgic_lib.grounding.maps import map_to_box, upsample
@@ -26,13 +26,12 @@ def _box(box: Box, size: Size, colour: int) -> str:
     return f'<div class="box" style="{place(box, size)}--colour:{word_colour(colour)}"></div>'
 
 
-def _panel(photo: str | Path, title: str, overlay: str) -> str:
-    image = open_photo(photo)
-    image.thumbnail((420, 420))
+def _panel(photo: Photo, title: str, overlay: str) -> str:
+    image = shrunk(open_photo(photo), 420)
     return (
         f'<div class="wsgic"><div class="caption-text">{escape(title)}</div><div class="photo">'
         f'<img alt="A photo. {escape(title)}" src="{data_url(image, "jpeg")}">{overlay}</div>'
-        f'<div class="credit">{escape(credit(photo))}</div></div>'
+        f'<div class="credit">{escape(credit(photo_name(photo)))}</div></div>'
     )
 
 
@@ -44,7 +43,7 @@ def _figure(kind: str, body: str, attributes: str = "") -> HTML:
 
 
 def _slider(
-    kind: str, photo: str | Path, label: str, panels: Mapping[str, Sequence[str]], notes: Sequence[str], first: int = 0
+    kind: str, photo: Photo, label: str, panels: Mapping[str, Sequence[str]], notes: Sequence[str], first: int = 0
 ) -> HTML:
     """Each panel has an overlay for each step, and each step has a note, which is HTML."""
 
@@ -61,7 +60,7 @@ def _slider(
     return _figure(kind, f"{body}{control}<output>{steps(notes, 'span')}</output>")
 
 
-def threshold_slider(photo: str | Path, word: Word) -> HTML:
+def threshold_slider(photo: Photo, word: Word) -> HTML:
     """Move ρ, and watch the mask and the box."""
     size, m, overlays, notes = word.photo_size, upsample(word.grid, (112, 112)), [], []
     for rho in RHOS:
@@ -72,7 +71,7 @@ def threshold_slider(photo: str | Path, word: Word) -> HTML:
     return _slider("threshold", photo, "ρ", {f'The mask for "{word.word}"': overlays}, notes, first)
 
 
-def search_slider(photo: str | Path, word: Word) -> HTML:
+def search_slider(photo: Photo, word: Word) -> HTML:
     """Step through the windows of PAGNet's agent. The one before is drawn in blue."""
     size, last = word.photo_size, len(word.path) - 1
     overlays = [_box(word.path[max(n - 1, 0)], size, 1) + _box(box, size, 0) for n, box in enumerate(word.path)]
@@ -84,7 +83,7 @@ def search_slider(photo: str | Path, word: Word) -> HTML:
     return _slider("search", photo, "Step", {f'The search for "{word.word}"': overlays}, notes)
 
 
-def reading_slider(models: Mapping[str, TopDownCaptioner], photo: str | Path, text: str) -> HTML:
+def reading_slider(models: Mapping[str, TopDownCaptioner], photo: Photo, text: str) -> HTML:
     """Where each top-down model looks, word by word."""
     said, panels = words(text), {}
     for name, model in models.items():
@@ -96,7 +95,7 @@ def reading_slider(models: Mapping[str, TopDownCaptioner], photo: str | Path, te
     return _slider("pair", photo, "Word", panels, notes, first=min(2, len(said) - 1))
 
 
-def iou_figure(photo: str | Path, truth: Box, name: str) -> HTML:
+def iou_figure(photo: Photo, truth: Box, name: str) -> HTML:
     """Drag a box, and watch its IoU with the true one."""
     size = open_photo(photo).size
     start = [side * share // 100 for share in (5, 40) for side in size]

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from matplotlib.figure import Figure
 
-from wsgic_lib.data.photos import open_photo
+from wsgic_lib.data.photos import open_photo, shrunk
 from wsgic_lib.grounding.boxes import from_shares
 from wsgic_lib.pagnet.mdp import ACTIONS, move
 from wsgic_lib.viz.colours import word_colour
@@ -30,7 +30,7 @@ def windows_figure(photo: str | Path, windows: Mapping[str, Window], truth: Wind
     """The photo once for each title, with that title's window, and a true window in green."""
     image = open_photo(photo)
     size, columns = image.size, min(len(windows), 5)
-    image.thumbnail((256, 256))
+    image = shrunk(image, 256)
     figure, axes = panels(len(windows), columns, inches=min(2.4, 9 / columns), shape=size[1] / size[0] + 0.2)
     for ax, (title, window) in zip(axes, windows.items(), strict=True):
         draw_image(ax, image, size, title)

@@ -92,5 +92,5 @@ def viewer_html(result: GroundedCaption) -> str:
         f'<div class="photo"><img alt="A photo, captioned: {escape(result.text)}" src="{data_url(photo, "jpeg")}">'
         f"{''.join(map(_layer, count(), result.words, label_tops(result.words)))}</div>"
         f'<div class="caption-text">{_caption(result)}</div>'
-        f'<div class="credit">{escape(credit(result.image)) if result.image else ""}</div></div>'
+        f'<div class="credit">{escape(credit(result.image))}</div></div>'
     )

@@ -28,9 +28,9 @@ class PhotoWidget(ipywidgets.VBox):
         files = change["new"]  # a dictionary in ipywidgets 7, which Colab has, and a tuple in 8
         for name, file in files.items() if isinstance(files, dict) else ((file["name"], file) for file in files):
             try:
-                self.photo = open_photo(io.BytesIO(file["content"]))
+                self.photo = open_photo(io.BytesIO(file["content"]), name)
             except InputError as error:
-                self.message.value = f"{name}: {str(error).removeprefix('photo: ')}"
+                self.message.value = str(error)
             else:
                 self._update()
 
