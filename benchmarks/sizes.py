@@ -6,6 +6,7 @@ import statistics
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,7 @@ def calls(photo: Path) -> Iterator[tuple[str, float]]:
     model, pagnet, top_down = map(wsgic.load, ("aligned", "pagnet", "top-down"))
     result, searched = model.ground(photo, TEXT), pagnet.ground(photo, TEXT).words[0]
     widget, game = PhotoWidget(model), AgentWidget(BoxSearchEnv.from_caption(pagnet, photo, TEXT), photo)
+    texts = cycle([TEXT, "a woman in an orange suit"])
     file = {"name": photo.name, "content": photo.read_bytes()}
     sliders = {
         "ρ": lambda: interactive.threshold_slider(photo, result.words[0]),
@@ -97,7 +99,7 @@ def calls(photo: Path) -> Iterator[tuple[str, float]]:
         "A result shows itself": result._repr_html_,
         "A result is drawn as a PNG": lambda: drawings.save_drawing(result, photo.with_name("drawn")),
         "Photo widget: an upload": lambda: widget._uploaded({"new": [file]}),
-        "Photo widget: a typed caption": lambda: setattr(widget.text, "value", widget.text.value + " a flag"),
+        "Photo widget: a typed caption": lambda: setattr(widget.text, "value", next(texts)),
         "Agent widget: a new game and a move": lambda: (game.again.click(), next(iter(game.buttons.values())).click()),
         "The three sliders are made": lambda: [make() for make in sliders.values()],
     }

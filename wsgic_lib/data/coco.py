@@ -7,17 +7,19 @@ Captions come from `annotations/captions_<part>.json`, and photos from `<part>/`
 import logging
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeVar
 
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
+from pydantic import Field, FiniteFloat, PositiveInt
 
 from wsgic_lib.data.instances import reference_caption
 from wsgic_lib.data.karpathy import karpathy_splits, read_karpathy
+from wsgic_lib.data.large_json import read_json
 from wsgic_lib.data.records import Dataset, Reference
 from wsgic_lib.data.splits import SPLITS, check_split, listed_splits, read_ids
-from wsgic_lib.errors import InputError, first_problem
+from wsgic_lib.errors import InputError
 from wsgic_lib.files import read_text
 from wsgic_lib.grounding.boxes import Box, Size
 from wsgic_lib.text.tokens import spaced
@@ -25,35 +27,41 @@ from wsgic_lib.text.tokens import spaced
 _Length = Annotated[FiniteFloat, Field(ge=0)]
 
 
-class _Image(BaseModel):
+@dataclass(slots=True)
+class _Image:
     id: int | str
     file_name: str
     width: PositiveInt
     height: PositiveInt
 
 
-class _Caption(BaseModel):
+@dataclass(slots=True)
+class _Caption:
     image_id: int | str
     caption: str
 
 
-class _Captions(BaseModel):
+@dataclass(slots=True)
+class _Captions:
     images: list[_Image]
     annotations: list[_Caption]
 
 
-class _Instance(BaseModel):
+@dataclass(slots=True)
+class _Instance:
     image_id: int | str
     category_id: int
     bbox: tuple[FiniteFloat, FiniteFloat, _Length, _Length]  # x, y, width, height; a crowd has one too
 
 
-class _Category(BaseModel):
+@dataclass(slots=True)
+class _Category:
     id: int
     name: str
 
 
-class _Instances(BaseModel):
+@dataclass(slots=True)
+class _Instances:
     annotations: list[_Instance]
     categories: list[_Category]
 
@@ -69,10 +77,7 @@ File = TypeVar("File", _Captions, _Instances)
 
 
 def _read(path: Path, shape: type[File]) -> File:
-    try:
-        return shape.model_validate_json(read_text(path))
-    except ValidationError as error:
-        raise InputError(f"{path}: not COCO's JSON ({first_problem(error)})") from None
+    return read_json(path, shape, "COCO's JSON", unused="segmentation")
 
 
 def _photo_id(name: str) -> str:
@@ -128,7 +133,7 @@ class Coco(Dataset):
         return name if name in self._photos else _photo_id(name)
 
     def captions(self, id: str) -> tuple[str, ...]:
-        return self._photos[id].captions
+        return tuple(map(spaced, self._photos[id].captions))
 
     def photo(self, id: str) -> Path | None:
         return path if (path := self._photos[id].path).is_file() else None
@@ -137,7 +142,7 @@ class Coco(Dataset):
         """Those of the photos that the split lists leave out, and `captions_without_photos.tsv`."""
         every_list = len(self._lists) == len(SPLITS)  # else a photo that is left out may yet be a test photo
         listed = {id for split in self._lists for id in self.ids(split)}
-        unlisted = [photo.captions for id, photo in self._photos.items() if every_list and id not in listed]
+        unlisted = [self.captions(id) for id in self._photos if every_list and id not in listed]
         path, groups = self.folder / "captions_without_photos.tsv", defaultdict(list)
         for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
             id, _, caption = line.partition("\t")
@@ -193,7 +198,7 @@ class Coco(Dataset):
             part, content, captions = path.stem.removeprefix("captions_"), _read(path, _Captions), defaultdict(list)
             for entry in content.annotations:
                 if entry.caption.strip():
-                    captions[str(entry.image_id)].append(spaced(entry.caption))
+                    captions[str(entry.image_id)].append(entry.caption)
             for image in content.images:
                 if texts := tuple(captions[str(image.id)]):
                     file = self.folder / part / Path(image.file_name).name

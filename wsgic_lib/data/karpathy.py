@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
+from wsgic_lib.data.large_json import read_json
 from wsgic_lib.data.splits import SPLITS, Splits
-from wsgic_lib.errors import InputError, first_problem
-from wsgic_lib.files import read_text
 
 FILES = ("dataset_coco.json", "dataset_flickr30k.json", "dataset_flickr8k.json")
 
@@ -32,10 +31,7 @@ class _File(BaseModel):
 
 
 def read_karpathy(path: Path) -> list[Entry]:
-    try:
-        return _File.model_validate_json(read_text(path)).images
-    except ValidationError as error:
-        raise InputError(f"{path}: not Karpathy's JSON ({first_problem(error)})") from None
+    return read_json(path, _File, "Karpathy's JSON", unused="tokens").images
 
 
 def karpathy_splits(entries: list[Entry]) -> Splits:
