@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -30,7 +31,8 @@ def pad_captions(photos: Sequence[Sequence[list[int]]], max_words: int | None = 
         [[*ids, END] if max_words is None or len(ids) <= max_words else ids[:max_words] for ids in p] for p in photos
     ]
     C, T = max(map(len, rows)), max(len(ids) for photo in rows for ids in photo)
-    return torch.tensor([[ids + [PAD] * (T - len(ids)) for ids in photo + [[]] * (C - len(photo))] for photo in rows])
+    padded = [[ids + [PAD] * (T - len(ids)) for ids in photo + [[]] * (C - len(photo))] for photo in rows]
+    return torch.from_numpy(np.array(padded, np.int64))  # NumPy reads lists much faster
 
 
 class Examples:
