@@ -36,6 +36,7 @@ parts:
       - file: book/reference/metrics
       - file: book/reference/departures
       - file: book/reference/results
+      - file: book/reference/speed
       - file: book/reference/instructors
       - file: book/reference/architecture
       - file: book/reference/bibliography

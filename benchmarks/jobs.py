@@ -14,7 +14,7 @@ from benchmarks import plain
 from benchmarks.timing import Job
 from wsgic_lib.backbone import DETECTOR, BackboneSettings
 from wsgic_lib.data.cache import cached_features
-from wsgic_lib.data.photos import open_photo, photo_size
+from wsgic_lib.data.photos import open_photo
 from wsgic_lib.data.reading import read_photos
 from wsgic_lib.data.records import Corpus, Record
 from wsgic_lib.device import choose_device
@@ -130,13 +130,10 @@ def beam_search(data: str, name: str, fast: bool) -> Job:
 
 
 def boxes(data: str, fast: bool) -> Job:
-    """`top-down`'s maps for the nouns of 32 photos' human captions."""
+    """`top-down`'s maps for the nouns of 32 photos' human captions. Whatever our copies' size, COCO's is 640 × 480."""
     model, photos = wsgic.load("top-down"), records(data, 32)
-    features, sizes = (
-        cached_features(model.backbone, [p.image for p in photos], False),
-        [photo_size(p.image) for p in photos],
-    )
-    results = model.ground_features(features[:], sizes, [photo.captions for photo in photos])
+    features = cached_features(model.backbone, [photo.image for photo in photos], False)
+    results = model.ground_features(features[:], [(640, 480)] * len(photos), [photo.captions for photo in photos])
     cases = [(w.grid, w.photo_size, w.threshold) for photo in results for result in photo for w in result.words]
     if fast:
         return Job(lambda: maps_to_boxes(*zip(*cases, strict=True)))

@@ -74,7 +74,7 @@ def whole_processes(photo: object) -> Iterator[Row]:
         "`wsgic --help`": partial(wsgic_command, "--help"),
     }
     for name in MODELS:
-        commands[f"`wsgic caption`, one photo, `{name}`"] = partial(wsgic_command, "caption", photo, "--model", name)
+        commands[f"`wsgic caption`, `{name}`"] = partial(wsgic_command, "caption", photo, "--model", name)
     rounds = [{name: run() for name, run in commands.items()} for _ in range(1 + ROUNDS)][1:]
     baseline, *ours = (joined([each[name] for each in rounds]) for name in commands)
     for name, timing in zip(list(commands)[1:], ours, strict=True):
@@ -86,7 +86,7 @@ def measure(data: str) -> Iterator[Row]:
         return {name: partial(job, data, *arguments, True)}, {against: partial(job, data, *arguments, False)}
 
     yield from compare(
-        {f"A photo to caption and boxes, `{name}`": partial(jobs.caption, data, name) for name in MODELS},
+        {f"Caption and boxes, `{name}`": partial(jobs.caption, data, name) for name in MODELS},
         {name: partial(jobs.detect, data, name) for name in ("Faster R-CNN", "DETR")},
     )
     yield from compare(
@@ -96,7 +96,7 @@ def measure(data: str) -> Iterator[Row]:
     yield from compare(*pair(jobs.reward, "Self-critical reward", "pycocoevalcap"), same_rewards)
     for name in MODELS:
         yield from compare(*pair(jobs.beam_search, f"Beam search, `{name}`", "A photo at a time", name), same_captions)
-    yield from compare(*pair(jobs.boxes, "Map to box", "A map at a time, at full size"), same_boxes)
+    yield from compare(*pair(jobs.boxes, "Map to box", "A map at a time"), same_boxes)
     yield from whole_processes(jobs.records(data, 1)[0].image)
 
 
