@@ -33,6 +33,7 @@ def noun_bonus(logits: Tensor, prior: Tensor, noun_of: Tensor, echoes: Tensor, w
     first_time[..., END] = 0
 
     def bonus(words: Tensor, photos: Tensor) -> Tensor:  # (B, K, t) to (B, K, |Σ|)
-        return torch.where(F.embedding(words, echoes).any(2), PER_WORD + REPEAT, first_time[photos])
+        said = F.embedding(words, echoes.view(torch.uint8)).amax(2).bool()  # much faster on bytes than on booleans
+        return torch.where(said, PER_WORD + REPEAT, first_time[photos])
 
     return bonus

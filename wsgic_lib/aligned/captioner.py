@@ -80,7 +80,7 @@ class AlignedCaptioner(Captioner):
         if self.recipe.start:  # its own figures come from far more photos, and go with its `noun_prior`
             return
         sample = examples.features[:: 1 + len(examples.features) // 500].to(self.device)
-        self.network.usual_vote[:] = torch.cat([self.network.patch_votes(part) for part in sample.split(16)]).mean(0)
+        self.network.usual_vote[:] = self.network.patch_votes(sample).mean(0)
 
     @cached_property
     def echoes(self) -> Tensor:
@@ -102,9 +102,8 @@ class AlignedCaptioner(Captioner):
         queries = (self.backbone.embed(wordings) - self.network.average_noun).unflatten(0, (-1, 3))
         counts = Counter(thing.b for thing in asked)
         parts = zip(counts, queries.split(list(counts.values())), strict=True)
-        maps, clues, cuts, scores = zip(
-            *(row for b, part in parts for row in self.point(features[b], part)), strict=True
-        )
+        rows = [row for b, part in parts for row in self.point(features[b], part)]
+        maps, clues, cuts, scores = zip(*rows, strict=True)
         grids = [  # "two brown dogs" wants both, not the browner
             grid if lookup(thing.token.word).plural else choose(grid, clue, cut, self.settings.phrase_margin)
             for thing, grid, clue, cut in zip(asked, maps, clues, cuts, strict=True)

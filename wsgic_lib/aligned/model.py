@@ -25,8 +25,10 @@ class Aligned(Writer):
 
     def patch_votes(self, features: Tensor) -> Tensor:
         """(B, M): for each of the M most frequent nouns, what CLIP's best patch and the aligner's say of it."""
-        nouns, (clip, dino) = self.noun_vectors[: len(self.usual_vote)], split(features)
-        return 10.6 * (nouns @ clip.mT).amax(-1) + 5.9 * pool(self.aligner(nouns, dino))
+        nouns, parts = self.noun_vectors[: len(self.usual_vote)], map(split, features.split(8))  # (8, M, N) at a time
+        return torch.cat(
+            [10.6 * (nouns @ clip.mT).amax(-1) + 5.9 * pool(self.aligner(nouns, dino)) for clip, dino in parts]
+        )
 
     def likely_nouns(self, features: Tensor, memory: Memory) -> Tensor:
         """Log-odds (B, M). A summary overlooks small things, so the patches have a say too.

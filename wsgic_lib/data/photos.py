@@ -101,7 +101,7 @@ def _upright_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16") or (image.mode == "I" and np.asarray(image).max() > 255):  # convert() would clip
         if (pixels := np.array(image)).max() > 65535:
             raise InputError("nothing says which of its 32-bit values is white; save it with 8 or 16 bits")
-        pixels[pixels == image.info.get("transparency")] = 65535
+        pixels[pixels == image.info.get("transparency", 65535)] = 65535
         image = _from_array(pixels.clip(0).astype(np.uint16))
     elif image.mode == "F":
         image = _from_array(image)
