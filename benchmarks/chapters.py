@@ -1,4 +1,4 @@
-"""How long each chapter's code takes on a GPU, from an empty cache. Generated scenes stand in for Flickr8k's photos."""
+"""How long each chapter's code takes, from an empty cache. On a GPU, generated scenes stand in for Flickr8k."""
 
 import json
 import os
@@ -13,6 +13,7 @@ import typer
 
 from benchmarks.record import ROOT, record
 from benchmarks.timing import seconds
+from wsgic_lib.book import size
 from wsgic_lib.data.scenes import generate_scenes
 
 
@@ -32,9 +33,13 @@ def run(data: str, chapter: Path) -> float:
 def main(at_once: int = 1) -> None:
     chapters = sorted(ROOT.glob("book/*.ipynb"))
     with tempfile.TemporaryDirectory() as data, ThreadPoolExecutor(at_once) as pool:
-        generate_scenes(Path(data, "flickr8k-entities"), train=6000, val=500, test=1000)
+        if colab := size() == "colab":
+            generate_scenes(Path(data, "flickr8k-entities"), train=6000, val=500, test=1000)
         taken = list(pool.map(partial(run, data), chapters))
-    record("chapters-gpu", {"seed": 0, "seconds": {path.stem: n for path, n in zip(chapters, taken, strict=True)}})
+    record(
+        "chapters-gpu" if colab else "chapters",
+        {"seed": 0, "seconds": {path.stem: n for path, n in zip(chapters, taken, strict=True)}},
+    )
 
 
 if __name__ == "__main__":

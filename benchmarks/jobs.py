@@ -126,7 +126,7 @@ def beam_search(data: str, name: str, fast: bool) -> Job:
     model = wsgic.load(name)
     model = model if model.search.beam > 1 else model.with_search(beam=3)
     features = cached_features(model.backbone, [record.image for record in records(data, 64)], False)[:]
-    return Job(lambda: [text for part in features.split(64 if fast else 1) for text in model.write(part)], warm_up=GPU)
+    return Job(lambda: [text for part in features.split(64 if fast else 1) for text in model.write(part)])
 
 
 def boxes(data: str, fast: bool) -> Job:

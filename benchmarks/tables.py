@@ -85,7 +85,7 @@ def speed(name: str) -> str:
     for row in results["rows"]:
         (ratio, *spread), equal = row["ratio"], row["ratio_in_float32"]
         times, peaks = (" / ".join(map(_short, row[key])) for key in ("milliseconds", "gigabytes"))
-        ratios = [f"**{_short(ratio)}**", " to ".join(map(_short, spread)), _short(equal[0]) if equal else ""]
+        ratios = [_short(ratio), " to ".join(map(_short, spread)), _short(equal[0]) if equal else ""]
         rows.append([row["job"], row["baseline"], *ratios, times, peaks])
     header = ["Job", "Baseline", "Times as fast", "Spread", "In float32", "Ours / its (ms)", "Peaks (GB)"]
     agreements = [f"- {row['job']}: {row['agreement']}." for row in results["rows"] if row["agreement"]]
@@ -102,6 +102,12 @@ def sizes() -> str:
     header = ["Milliseconds, for a photo of", *(f"{size} megapixels" for size in results["megapixels"])]
     commands = table(["Whole process", "How many", "Seconds", "Peak (GB)"], rows)
     return "\n\n".join([commands, table(header, calls), _method(results)])
+
+
+def chapters(name: str) -> str:
+    results = recorded(name)
+    rows = [[chapter, f"{taken:.0f}"] for chapter, taken in results["seconds"].items()]
+    return f"{table(['Chapter', 'Seconds'], rows)}\n\n{_method(results)}"
 
 
 def agent() -> str:

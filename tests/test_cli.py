@@ -212,3 +212,12 @@ def test_an_interrupted_evaluation_can_be_run_again(wsgic, scenes, tmp_path, mon
 def test_a_run_is_refused_a_name_under_which_it_could_not_be_read(scenes, tmp_path):
     with pytest.raises(InputError, match="not UTF-8"):
         train("scenes", scenes, tmp_path / "run\udce9")
+
+
+@pytest.mark.parametrize("arguments", ["release", "grade rgm . --out marks"])
+def test_assignments_say_which_extra_they_need(wsgic, tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    for name in ("nbgrader", "nbformat"):
+        monkeypatch.setitem(sys.modules, name, None)
+    code, _, err = wsgic("assignment", *arguments.split())
+    assert code == 1 and 'pip install ".[course]"' in err

@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from importlib.util import find_spec
 from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn, cast
@@ -247,6 +248,11 @@ def check(folder: Annotated[str, Argument(metavar="DIR")], as_json: Json = False
     raise typer.Exit(1 if findings.problems else 0)
 
 
+def _need_course() -> None:
+    if not find_spec("nbgrader"):
+        raise InputError('assignments need nbgrader: in a clone, run pip install ".[course]"')
+
+
 @assignment_app.command()
 def release(
     name: Annotated[str | None, Argument(help="scoring, relations, rgm, mdp or challenge. None: all.")] = None,
@@ -254,6 +260,7 @@ def release(
     source: Source = None,
 ) -> None:
     """Write notebooks for students, with no solutions or hidden tests."""
+    _need_course()
     from wsgic_lib.exercises import coursework
 
     typer.echo("\n".join(map(str, coursework.release(name, out, source))))
@@ -269,6 +276,7 @@ def grade(
     gigabytes: Annotated[float, Option(min=1, help="How much memory a submission may take.")] = 3,
 ) -> None:
     """Mark submissions. This runs the students' code: see the book's page for instructors."""
+    _need_course()
     from wsgic_lib.exercises import grading
 
     results = grading.grade(name, submissions, out, source, grading.Limits(seconds, gigabytes))

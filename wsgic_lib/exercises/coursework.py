@@ -4,15 +4,11 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from nbgrader import preprocessors
+from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 
 from wsgic_lib.errors import InputError
 from wsgic_lib.files import atomic, read_text
-
-try:
-    from nbgrader import preprocessors
-    from nbgrader.nbgraderformat import MetadataValidator, ValidationError
-except ImportError:
-    raise InputError('assignments need nbgrader: in a clone, run pip install ".[course]"') from None
 
 OURS = Path(__file__).with_name("assignments")
 MAX_BYTES = 100 * 10**6

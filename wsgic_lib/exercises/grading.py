@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
+from nbgrader.utils import determine_grade, is_grade, is_solution
 from tqdm.auto import tqdm
 
 from wsgic_lib.errors import InputError
 from wsgic_lib.exercises.coursework import cell_id, for_students, read_notebook, read_source
 from wsgic_lib.exercises.runner import Limits, run_cells
 from wsgic_lib.files import atomic, contents
-
-from nbgrader.utils import determine_grade, is_grade, is_solution  # isort: skip  # `coursework` explains its absence
 
 FORMAT = 1
 MARKS = "marks.csv"
