@@ -92,6 +92,15 @@ def speed(name: str) -> str:
     return "\n\n".join([table(header, rows), "\n".join(agreements), _method(results)])
 
 
+def speed_headline() -> str:
+    ratio = {(row["job"], row["baseline"]): row["ratio"][0] for row in recorded("speed")["rows"]}
+    aligned, top_down = (ratio[f"Caption and boxes, `{name}`", "Faster R-CNN"] for name in ("aligned", "top-down"))
+    return (
+        f"On two CPU cores, `aligned` captions and boxes photos {aligned:.0f} times as fast as Faster R-CNN only finds "
+        f"their objects, and `top-down` {top_down:.0f} times ([method](book/reference/speed.md))."
+    )
+
+
 def sizes() -> str:
     results, rows = recorded("sizes"), []
     for job, found in results["commands"].items():
