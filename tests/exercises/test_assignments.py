@@ -107,7 +107,7 @@ def test_a_class_with_every_kind_of_trouble_is_marked_from_a_private_source(tmp_
         "zoë/.ipynb_checkpoints/week1.ipynb": for_students("scoring"),
         "=blank.ipynb": for_students("scoring"),
         "renamed.ipynb": renamed,
-        "loops.ipynb": solved("scoring", "def f1(*_):\n    while True:\n        print('x' * 999)"),
+        "loops.ipynb": solved("scoring", "def f1(*_):\n    while True:\n        print('x' * 999_999)"),
         "crashes.ipynb": solved(
             "scoring", "import os\nos._exit(1)", "hoard = [b'x' * 10**8 for _ in range(40)]", "1 / 0"
         ),

@@ -20,8 +20,11 @@ from nbformat.v4 import new_code_cell, new_notebook
 RESTARTS = 4
 # Printing goes nowhere, so that a loop cannot flood the grader, nor a warning cost marks. Both random seeds are fixed.
 PRELUDE = """
-import os, random, sys
-sys.stdout = sys.stderr = open(os.devnull, "w")
+import io, os, random, sys
+class _Nowhere(io.TextIOWrapper):
+    def __setattr__(self, *_):  # IPython would replace `write`, and keep all that is printed in memory
+        pass
+sys.stdout = sys.stderr = _Nowhere(open(os.devnull, "wb"), "utf-8", "replace")
 import numpy, torch, wsgic_lib.exercises
 random.seed(0), numpy.random.seed(0), torch.manual_seed(0);
 """
