@@ -36,7 +36,8 @@ SETTINGS = {"epochs": EPOCHS, "train_photos": TRAINING_PHOTOS, "val_photos": 1, 
 
 
 def records(data: str, count: int) -> list[Record]:
-    return wsgic.open_dataset(data).records("train")[:count]
+    """The split's last photos. Profile on its first, so that nothing is tuned to these."""
+    return wsgic.open_dataset(data).records("train")[-count:]
 
 
 def train(data: str) -> Job:
@@ -50,7 +51,8 @@ def train(data: str) -> Job:
 
 def train_plainly(data: str) -> Job:
     """Its epochs are all alike, so one is timed, as a tenth of the job. Its set-up is not counted."""
-    recipe, photos, device = load_recipe("flickr8k", SETTINGS), records(data, TRAINING_PHOTOS), choose_device()
+    recipe, device = load_recipe("flickr8k", SETTINGS), choose_device()
+    photos = wsgic.open_dataset(data).records("train")[:TRAINING_PHOTOS]  # those that `train` takes
     with tempfile.TemporaryDirectory() as scratch:
         model = build(configure(Path(scratch), recipe, Corpus(photos)), device)
     backbone, network = model.backbone, model.network.train()

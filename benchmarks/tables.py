@@ -115,7 +115,7 @@ def sizes() -> str:
 
 def chapters(name: str) -> str:
     results = recorded(name)
-    rows = [[chapter, f"{taken:.0f}"] for chapter, taken in results["seconds"].items()]
+    rows = [[f"`{chapter}`", f"{taken:.0f}"] for chapter, taken in results["seconds"].items()]
     return f"{table(['Chapter', 'Seconds'], rows)}\n\n{_method(results)}"
 
 
